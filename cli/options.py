@@ -1,0 +1,36 @@
+"""The arguments that commands share, and the two ways to print a result."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Protocol, TypeVar
+
+import typer
+
+DesignArgument = Annotated[
+    str, typer.Argument(metavar="[DESIGN]", help="A preset's name, or a TOML design file.")
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change one design key. May be repeated."),
+]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", metavar="DIR", help="Output folder (default: build/<name>)."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
+
+
+class Result(Protocol):
+    def to_json(self) -> dict[str, Any]: ...
+
+
+R = TypeVar("R", bound=Result)
+
+
+def emit(result: R, as_json: bool, show: Callable[[R], None]) -> None:
+    """Print `result` as strict JSON, or for people with `show`."""
+    if as_json:
+        print(json.dumps(result.to_json(), indent=2, allow_nan=False))
+    else:
+        show(result)

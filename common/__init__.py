@@ -1,0 +1,1 @@
+"""What every layer needs: errors, the output folder, child processes and progress."""

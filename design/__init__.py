@@ -1,0 +1,1 @@
+"""The frozen, validated design and all that follows from it."""

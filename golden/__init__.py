@@ -1,0 +1,1 @@
+"""The bit-exact model, floating-point references and theory."""

@@ -1,0 +1,1 @@
+"""Amaranth components, the Verilog export and its manifest."""

@@ -1,0 +1,1 @@
+"""Result objects to HTML, plots and terminal tables."""

@@ -1,0 +1,1 @@
+"""Stimuli, channels, scenarios, users' signal files and metrics."""

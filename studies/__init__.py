@@ -1,0 +1,1 @@
+"""Paper reproductions, tuning and sweeps."""

@@ -1,0 +1,1 @@
+"""Yosys, nextpnr, gate-level activity, power and proofs."""
