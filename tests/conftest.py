@@ -1,3 +1,4 @@
+import functools
 import os
 import subprocess
 import sys
@@ -5,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from ssslms.sim.tools import find_simulator
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -28,3 +30,17 @@ def ssslms(tmp_path):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def simulator():
+    """Finds a simulator by name. Without it the test skips, or fails under `make test`."""
+
+    def find(name):
+        found = find_simulator(name)
+        if found is None:
+            required = os.environ.get("SSSLMS_REQUIRE_SIMULATORS") == "1"
+            (pytest.fail if required else pytest.skip)(f"{name} is missing: run `ssslms setup`")
+        return found
+
+    return functools.cache(find)
