@@ -1,0 +1,55 @@
+"""Writes a run's y and e block by block, in the form that its input had, losing no bit."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from numpy.typing import NDArray
+
+from .files import Recording
+
+Write = Callable[[NDArray[np.integer], NDArray[np.integer]], None]
+
+_LARGEST_RIFF_DATA = 2**32 - 1024
+
+
+def output_name(recording: Recording) -> str:
+    return "output.wav" if recording.is_wav else "output.csv"
+
+
+def open_output(path: Path, recording: Recording) -> AbstractContextManager[Write]:
+    """A context that gives `write(y, e)`, which takes each block's codes."""
+    return (_wav_output if recording.is_wav else _csv_output)(path, recording)
+
+
+@contextmanager
+def _csv_output(path: Path, recording: Recording) -> Iterator[Write]:
+    scale = 1 if recording.codes else 2.0 ** (1 - recording.sample_bits)
+
+    def write(y: NDArray[np.integer], e: NDArray[np.integer]) -> None:
+        file.write("".join(map("{!r},{!r}\n".format, (y * scale).tolist(), (e * scale).tolist())))
+
+    with path.open("w", encoding="ascii", newline="") as file:
+        file.write("y,e\n")
+        yield write
+
+
+@contextmanager
+def _wav_output(path: Path, recording: Recording) -> Iterator[Write]:
+    width = 16 if recording.sample_bits <= 16 else 24
+    # libsndfile stores the top `width` bits of each 32-bit integer.
+    shift = 32 - (width if recording.codes else recording.sample_bits)
+    container = "WAV" if recording.samples * 2 * width // 8 <= _LARGEST_RIFF_DATA else "RF64"
+
+    def write(y: NDArray[np.integer], e: NDArray[np.integer]) -> None:
+        file.write(np.column_stack([y, e]).astype(np.int32) << shift)
+
+    try:
+        with soundfile.SoundFile(
+            path, "w", recording.rate, 2, f"PCM_{width}", format=container
+        ) as file:
+            yield write
+    except soundfile.LibsndfileError as error:
+        raise OSError(f"cannot write {path}: {error.error_string}") from None
