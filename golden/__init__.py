@@ -1,1 +1,1 @@
-"""The bit-exact model, floating-point references and theory."""
+"""The bit-exact model (`model.Model`, `compiled.CompiledModel`), references and theory."""

@@ -1,0 +1,240 @@
+"""The one parameter object from which the model and the hardware are both built."""
+
+import difflib
+import math
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from ..common.errors import InputError
+from .formats import Formats, derive_formats
+from .names import check_name
+from .steps import Steps, derive_steps
+from .timing import Timing, derive_timing
+
+MAX_STEP_BITS = 36
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("expected a number, not true or false")
+    return value
+
+
+_any_case = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Whole = Annotated[int, BeforeValidator(_not_boolean)]
+Real = Annotated[float, BeforeValidator(_not_boolean)]
+Count = Annotated[Whole, Field(ge=0, lt=2**32)]
+Step = Annotated[Real, Field(ge=2**-24, le=256)]
+
+
+class Design(BaseModel):
+    """A validated, frozen set of design keys. A bad key raises `InputError`.
+
+    Keys left at `None` are derived: `formats`, `steps` and `timing` hold the values in force.
+    """
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    name: Annotated[str, AfterValidator(check_name)] = "ssslms"
+    """The Verilog module's name, and the stem of every generated file."""
+    taps: Whole = Field(64, ge=1, le=4096)
+    """Taps for each input, 1 to 4096."""
+    inputs: Whole = Field(1, ge=1, le=16)
+    """Delay lines that share one sum and one error, 1 to 16."""
+    sample_bits: Whole = Field(12, ge=4, le=24)
+    """Width of x, d, y and e, 4 to 24."""
+    weight_bits: Whole = Field(16, ge=8, le=32)
+    """Width of the weights and of the update path, 8 to 32."""
+    weight_int_bits: Whole = Field(2, ge=1, le=8)
+    """Integer bits of a weight, sign included, 1 to 8: 2 gives the range [-2, 2)."""
+    guard_bits: Whole = Field(0, ge=0, le=16)
+    """Extra bits below a weight's LSB, 0 to 16, which keep small steps from stalling."""
+    initial_weights: tuple[Real, ...] | None = None
+    """The weights after a reset or restart: a list, or the weights.csv of a run. Default: zeros."""
+
+    update: Annotated[Literal["lms", "ssslms", "blend"], _any_case] = "ssslms"
+    """The update rule: "lms", "ssslms" (regressor |w|x) or "blend" (|w|x + epsilon x)."""
+    input_rms: Real = Field(0.35, ge=1e-3, le=1)
+    """The level of x, as a fraction of full scale, for which omitted steps are derived."""
+    mu_lms: Step | None = None
+    """The size of an LMS step. Default: derived."""
+    mu_ssslms: Step | None = None
+    """The size of an SSSLMS or blend step. Default: derived."""
+    warmup: Count = 0
+    """LMS steps before the first SSSLMS or blend step."""
+    lms_period: Count | None = None
+    """Then an LMS step every so many samples; 0 for none. Default: 2, or 0 for blend."""
+    epsilon: Real | None = Field(None, ge=2**-16, le=1)
+    """The blend's epsilon, rounded to a power of two. Default: 1 / (taps x inputs)."""
+    normalise: bool = False
+    """Divide the step by the energy in the delay line, so that it follows speech."""
+    regularisation: Real | None = Field(None, gt=0)
+    """Added to that energy. Default: 1/64 of the energy at input_rms."""
+    leak: Real = Field(0, ge=0, le=0.5)
+    """The fraction of each weight that a leak removes, rounded to a power of two; 0 for none."""
+    leak_period: Annotated[Count, Field(ge=1)] = 1024
+    """Samples from one leak to the next."""
+    gear_shifts: tuple[Annotated[Count, Field(ge=1)], ...] = Field((), max_length=8)
+    """The sample counts, at most 8 and rising, at each of which both steps halve."""
+    protect: bool = False
+    """Protection against double talk, for normalised folded cores."""
+
+    bulk_delay: Whole = Field(0, ge=0, le=65536)
+    """Samples by which x is delayed ahead of the taps, up to 65536."""
+    reference_delay: Whole = Field(0, ge=0, le=65536)
+    """Samples by which d is delayed inside the core, up to 65536."""
+    slicer_levels: tuple[Annotated[Real, Field(ge=-1, le=1)], ...] = Field((), max_length=64)
+    """An equaliser's symbol values: while train is low, the nearest to y replaces d."""
+
+    architecture: Annotated[Literal["parallel", "pipelined", "folded"], _any_case] = "parallel"
+    """The hardware: "parallel" (the paper's), "pipelined" (fast) or "folded" (small)."""
+    lanes: Whole = Field(1, ge=1, le=4096)
+    """Tap sections that a folded core shares among its taps."""
+    weight_access: bool = True
+    """Ports to read and load single weights."""
+    registers: bool = False
+    """An AXI4-Lite register bank in place of the settings, event and flag ports."""
+    skip_updates: bool = False
+    """Save power by idling update multipliers whose product must round to zero."""
+
+    def __init__(self, /, **keys: Any) -> None:
+        try:
+            super().__init__(**keys)
+        except ValidationError as error:
+            raise InputError(_explain(error)) from None
+
+    def replace(self, **keys: Any) -> "Design":
+        """A design with these keys changed; what is derived is derived afresh."""
+        return Design(**{**self.model_dump(exclude_defaults=True), **keys})
+
+    @property
+    def total_taps(self) -> int:
+        return self.taps * self.inputs
+
+    @cached_property
+    def formats(self) -> Formats:
+        return derive_formats(self)
+
+    @cached_property
+    def steps(self) -> Steps:
+        return derive_steps(self)
+
+    @cached_property
+    def timing(self) -> Timing:
+        return derive_timing(self)
+
+    @property
+    def settings(self) -> dict[str, int]:
+        """The step and schedule ports that this core has, each with the design's own code."""
+        names = ["mu_lms"] if self.update == "lms" else list(self.steps.defaults)
+        return {name: self.steps.defaults[name] for name in names}
+
+    @property
+    def epsilon_shift(self) -> int:
+        """ε is 2 to the minus this."""
+        return round(-math.log2(self.epsilon or 1 / self.total_taps))
+
+    @property
+    def leak_shift(self) -> int:
+        """A leak removes 2 to the minus this; 0 if there is no leak."""
+        return round(-math.log2(self.leak)) if self.leak else 0
+
+    @property
+    def regularisation_code(self) -> int:
+        """δ in units of a squared sample code."""
+        delta = self.regularisation or self.total_taps * self.input_rms**2 / 64
+        return max(1, round(delta / self.formats.sample.lsb**2))
+
+    @cached_property
+    def initial_codes(self) -> tuple[int, ...]:
+        """The initial weights as codes, input by input."""
+        return tuple(map(self.formats.weight.code, self.initial_weights or [0] * self.total_taps))
+
+    @property
+    def slicer_codes(self) -> tuple[int, ...]:
+        """The slicer's levels as rising codes."""
+        return tuple(sorted(map(self.formats.sample.code, self.slicer_levels)))
+
+    def resolved(self) -> dict[str, Any]:
+        """Every key with the value in force. As a design, it gives the same core."""
+        sample, weight = self.formats.sample, self.formats.weight
+        return self.model_dump(mode="json") | {
+            "initial_weights": [code * weight.lsb for code in self.initial_codes],
+            "mu_lms": self.steps.mu_lms,
+            "mu_ssslms": self.steps.mu_ssslms,
+            "lms_period": self.steps.lms_period,
+            "epsilon": 2.0**-self.epsilon_shift,
+            "regularisation": self.regularisation_code * sample.lsb**2,
+            "leak": 2.0**-self.leak_shift if self.leak else 0.0,
+            "slicer_levels": [code * sample.lsb for code in self.slicer_codes],
+        }
+
+    @model_validator(mode="after")
+    def _check_keys_together(self) -> Self:
+        if self.weight_int_bits > self.weight_bits - 2:
+            raise ValueError("weight_int_bits must be at least 2 less than weight_bits")
+        if self.lanes != 1 and self.architecture != "folded":
+            raise ValueError('lanes is for architecture = "folded": set that, or lanes = 1')
+        if self.protect and not (self.architecture == "folded" and self.normalise):
+            raise ValueError(
+                'protect needs architecture = "folded" and normalise = true: set those, '
+                "or protect = false"
+            )
+        if list(self.gear_shifts) != sorted(set(self.gear_shifts)):
+            raise ValueError("gear_shifts must rise")
+        if self.leak_shift > self.formats.weight.bits - 2:
+            raise ValueError(f"leak = {self.leak} is below the weights' precision: add guard_bits")
+        if (self.regularisation or 0) > self.total_taps:
+            raise ValueError("regularisation is more than the energy of a full-scale delay line")
+        if self.slicer_levels and len(set(self.slicer_codes)) < max(2, len(self.slicer_levels)):
+            raise ValueError(
+                f"slicer_levels needs two or more levels that differ at {self.sample_bits} bits"
+            )
+        if self.steps.lms_format.bits > MAX_STEP_BITS:
+            raise ValueError("mu_lms and mu_ssslms are too far apart to share one multiplier")
+        self._check_initial_weights()
+        return self
+
+    def _check_initial_weights(self) -> None:
+        if self.initial_weights is None:
+            return
+        if len(self.initial_weights) != self.total_taps:
+            raise ValueError(
+                f"initial_weights has {len(self.initial_weights)} values for {self.total_taps} taps"
+            )
+        limit = 2 ** (self.weight_int_bits - 1)
+        for tap, value in enumerate(self.initial_weights):
+            if abs(value) > limit:
+                raise ValueError(
+                    f"initial_weights[{tap}] = {value} is outside ±{limit}: raise weight_int_bits"
+                )
+
+
+def _explain(error: ValidationError) -> str:
+    """The first fault, on one line."""
+    fault = error.errors()[0]
+    reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    if not fault["loc"]:
+        return reason
+    key = str(fault["loc"][0])
+    if fault["type"] == "extra_forbidden":
+        near = difflib.get_close_matches(key, Design.model_fields, n=1)
+        hint = f"did you mean {near[0]}?" if near else "`ssslms init` lists the keys"
+        return f"unknown design key {key!r}: {hint}"
+    if fault["type"] == "tuple_type":
+        reason = "should be a list, such as [1, 2]"
+    if fault["type"] == "value_error":
+        return f"{key}: {reason}"
+    return f"{key} = {fault['input']!r:.40}: {reason}"

@@ -1,0 +1,76 @@
+"""Designs from presets, TOML files and `--set`, and back to TOML."""
+
+import textwrap
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from ..common.errors import InputError
+from .design import Design
+from .presets import PRESETS
+
+FORMAT_VERSION = 1
+
+
+def load_design(source: str | Path = "paper", overrides: Iterable[str] | None = None) -> Design:
+    """The preset or TOML file `source`, with `KEY=VALUE` overrides applied."""
+    preset = PRESETS.get(source.lower()) if isinstance(source, str) else None
+    keys = dict(preset) if preset is not None else _read_file(Path(source))
+    keys.update(parse_override(text) for text in overrides or ())
+    weights = keys.get("initial_weights")
+    if not isinstance(weights, str | Path):
+        return Design(**keys)
+
+    from .weights_file import read_weights
+
+    design = Design(**{**keys, "initial_weights": None})
+    return design.replace(initial_weights=read_weights(Path(weights), design))
+
+
+def parse_override(text: str) -> tuple[str, Any]:
+    """`KEY=VALUE`, where VALUE is TOML or else a bare word."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not equals or not key:
+        raise InputError(f"--set {text!r}: write KEY=VALUE, such as taps=128")
+    try:
+        (parsed,) = tomllib.loads(f"value = {value}").values()
+    except ValueError:
+        parsed = value
+    return key.lower(), parsed
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"{str(path)!r} is neither a file nor a preset ({', '.join(PRESETS)})")
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+    keys = {key.lower(): value for key, value in table.items()}
+    if len(keys) < len(table):
+        raise InputError(f"{path} gives a key twice, in different letter case")
+    version = keys.pop("format_version", FORMAT_VERSION)
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format_version {version!r}, and this release reads {FORMAT_VERSION}"
+        )
+    if isinstance(keys.get("initial_weights"), str):
+        keys["initial_weights"] = path.parent / keys["initial_weights"]
+    return keys
+
+
+def to_toml(design: Design) -> str:
+    """A commented design file. Derived keys are comments, so that they follow later edits."""
+    resolved = design.resolved() | {"initial_weights": "weights.csv"}
+    entries = [f"# An ssslms design.\nformat_version = {FORMAT_VERSION}\n"]
+    for key, value in design.model_dump(mode="json").items():
+        description = Design.model_fields[key].description or ""
+        comment = textwrap.fill(description, 100, initial_indent="# ", subsequent_indent="# ")
+        line = tomli_w.dumps({key: resolved[key] if value is None else value})
+        entries.append(f"{comment}\n{'# ' if value is None else ''}{line}")
+    return "\n".join(entries)

@@ -1,0 +1,30 @@
+"""Ready-made designs. None sets a step, so each stays stable when other keys change."""
+
+from typing import Any
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "fast": {"architecture": "pipelined"},
+    "tiny": {"architecture": "folded"},
+    "lowpower": {"skip_updates": True},
+    "echo": {
+        "taps": 512,
+        "sample_bits": 16,
+        "weight_int_bits": 4,
+        "guard_bits": 8,
+        "update": "blend",
+        "input_rms": 0.09,
+        "normalise": True,
+        "leak": 2**-12,
+        "architecture": "folded",
+    },
+    "equaliser": {
+        "weight_int_bits": 3,
+        "guard_bits": 4,
+        "input_rms": 0.28,
+        "reference_delay": 20,
+        "slicer_levels": [-0.375, -0.125, 0.125, 0.375],
+        "architecture": "pipelined",
+    },
+    "crosstalk": {"inputs": 3, "guard_bits": 4, "architecture": "folded"},
+}

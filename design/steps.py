@@ -1,0 +1,107 @@
+"""Step sizes and the schedule: their defaults, and the codes that the core's ports take."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from .formats import Format
+
+if TYPE_CHECKING:
+    from .design import Design
+
+SIGNIFICANT_BITS = 6
+# With a sign bit, this many fit the smallest DSP block.
+MIN_PORT_BITS = 15
+
+
+@dataclass(frozen=True)
+class Steps:
+    mu_lms: float
+    mu_ssslms: float
+    lms_format: Format
+    ssslms_format: Format
+    gain_shift: int
+    """The bits rounded off e × step to make the gain. The two port formats make it common."""
+    warmup: int
+    warmup_bits: int
+    lms_period: int
+    lms_period_bits: int
+
+    @property
+    def defaults(self) -> dict[str, int]:
+        """The run-time settings by port name, as the design sets them."""
+        return {
+            "mu_lms": self.lms_format.code(self.mu_lms),
+            "mu_ssslms": self.ssslms_format.code(self.mu_ssslms),
+            "warmup": self.warmup,
+            "lms_period": self.lms_period,
+        }
+
+    @property
+    def widths(self) -> dict[str, int]:
+        """The width of each of those ports."""
+        return {
+            "mu_lms": self.lms_format.bits,
+            "mu_ssslms": self.ssslms_format.bits,
+            "warmup": self.warmup_bits,
+            "lms_period": self.lms_period_bits,
+        }
+
+
+def derive_steps(design: Design) -> Steps:
+    period = design.lms_period
+    if period is None:
+        period = 0 if design.update == "blend" else 2
+    stable_lms, stable_ssslms = _stable_steps(design, period)
+    mu_lms = _significant(design.mu_lms or stable_lms)
+    mu_ssslms = _significant(design.mu_ssslms or stable_ssslms)
+
+    formats = design.formats
+    lms_offset = formats.gain_lms.fraction - formats.sample.fraction
+    ssslms_offset = formats.gain_ssslms.fraction - formats.sample.fraction
+    if design.update == "lms":
+        mu_ssslms, ssslms_offset = mu_lms, lms_offset
+    # Place the ports so that both steps are exact in every gear, with room above and below.
+    tops = [math.frexp(mu_lms)[1] + lms_offset, math.frexp(mu_ssslms)[1] + ssslms_offset]
+    exact_shift = SIGNIFICANT_BITS + len(design.gear_shifts) - min(tops)
+    needed = max(tops) + exact_shift
+    bits = max(MIN_PORT_BITS, needed + 1)
+    shift = exact_shift + (bits - needed) // 2
+    return Steps(
+        mu_lms=mu_lms,
+        mu_ssslms=mu_ssslms,
+        lms_format=Format(bits, shift + lms_offset, signed=False),
+        ssslms_format=Format(bits, shift + ssslms_offset, signed=False),
+        gain_shift=shift,
+        warmup=design.warmup,
+        warmup_bits=max(16, design.warmup.bit_length()),
+        lms_period=period,
+        lms_period_bits=max(8, period.bit_length()),
+    )
+
+
+def _stable_steps(design: Design, lms_period: int) -> tuple[float, float]:
+    """Steps that stay stable when white input is 6 dB above `input_rms`."""
+    delay = design.timing.update_delay
+    if design.normalise:
+        # Speech is close to a tone, for which a delayed update needs μ·delay below π/2.
+        step = min(29 / 64, 1 / (delay + 1))
+        return step, step
+    # Delayed LMS needs μ·power·(taps + 2 + 2·updates in flight) below 2; aim at half of that.
+    # A receiver aims lower still, since its excess error turns into wrong decisions.
+    budget = (0.5 if design.slicer_levels else 1.0) / (2 * design.input_rms) ** 2
+    alternates = design.update != "lms" and lms_period == 2
+    in_flight = delay / 2 if alternates else delay
+    mu_lms = budget / (design.total_taps + 2 + 2 * in_flight)
+    # The proportionate step has Σ|w| in place of taps: the most is for a dispersive channel.
+    weight_sum = 0.8 * math.sqrt(design.total_taps)
+    if design.update == "blend":
+        weight_sum += design.total_taps * 2.0**-design.epsilon_shift
+    return mu_lms, 1.5 * budget / (weight_sum + 2 + in_flight)
+
+
+def _significant(step: float) -> float:
+    mantissa, exponent = math.frexp(step)
+    return math.ldexp(round(mantissa * 2**SIGNIFICANT_BITS), exponent - SIGNIFICANT_BITS)

@@ -1,0 +1,20 @@
+"""The three roundings of docs/arithmetic.md. Each takes an integer or an array of them."""
+
+from typing import Any
+
+
+def cut(value: Any, bits: int) -> Any:
+    """value / 2^bits, rounded down. Negative `bits` scale up, exactly."""
+    return value >> bits if bits >= 0 else value << -bits
+
+
+def round_half_up(value: Any, bits: int) -> Any:
+    return (cut(value, bits - 1) + 1) >> 1
+
+
+def round_half_even(value: Any, bits: int) -> Any:
+    if bits <= 0:
+        return cut(value, bits)
+    whole, rest = divmod(value, 1 << bits)
+    half = 1 << (bits - 1)
+    return whole + ((rest > half) | ((rest == half) & (whole % 2 == 1)))

@@ -1,0 +1,119 @@
+"""The bit-exact model in plain NumPy: the specification, which docs/arithmetic.md puts in words."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import tap
+from .arithmetic import cut, round_half_even, round_half_up
+from .base import BitExactModel
+from .normaliser import Normaliser
+from .results import Outputs
+
+
+@dataclass(frozen=True)
+class _Update:
+    regressors: tap.Codes
+    gain: int
+    leak: bool
+
+
+class Model(BitExactModel):
+    """Written to be read. `CompiledModel` gives the same codes far sooner."""
+
+    _weights: tap.Codes
+
+    def _process(
+        self, x: NDArray[np.integer], d: NDArray[np.integer], controls: dict[str, NDArray[np.int64]]
+    ) -> Outputs:
+        outputs = np.zeros((5, len(d)), np.int32)
+        for n in range(len(d)):
+            control = {name: int(column[n]) for name, column in controls.items()}
+            outputs[:, n] = self._sample(x[n], int(d[n]), control)
+        return Outputs(*outputs)
+
+    def _sample(self, x: NDArray[np.integer], d: int, control: dict[str, int]) -> tuple[int, ...]:
+        design, formats = self.design, self.design.formats
+
+        self._x_delay.append(x.astype(np.int64))
+        self._line = np.column_stack([self._x_delay.popleft(), self._line[:, :-1]])
+        self._d_delay.append(d)
+        d = self._d_delay.popleft()
+        if design.normalise:
+            self._normaliser.observe(self._line)
+        line = self._line.ravel()
+
+        terms = tap.terms(design, tap.products(design, self._weights, line))
+        total = round_half_up(int(terms.sum()), formats.term.fraction - formats.sample.fraction)
+        y = self._saturate("y", total, formats.sample.min, formats.sample.max)
+        decision = min(design.slicer_codes, key=lambda level: (abs(y - level), -level), default=0)
+        if design.slicer_levels and not control["train"]:
+            d = decision
+        e = self._saturate("e", d - y, formats.sample.min, formats.sample.max)
+
+        lms_step = self._is_lms_step(control)
+        update = None
+        if not control["freeze"]:
+            update = _Update(
+                tap.regressors(design, self._weights, line, lms_step),
+                self._gain(e, lms_step, control, terms),
+                leak=bool(design.leak) and (self._age + 1) % design.leak_period == 0,
+            )
+            self._advance_schedule(control)
+        self._in_flight.append(update)
+        self._land(self._in_flight.popleft())
+        return y, e, decision, lms_step, 0
+
+    def _is_lms_step(self, control: dict[str, int]) -> bool:
+        return bool(
+            self.design.update == "lms"
+            or control["revert_to_lms"]
+            or self._age < control["warmup"]
+            or (control["lms_period"] and self._phase == 0)
+        )
+
+    def _advance_schedule(self, control: dict[str, int]) -> None:
+        if self._age >= control["warmup"]:
+            self._phase = self._phase + 1 if self._phase + 1 < control["lms_period"] else 0
+        self._age += 1
+
+    def _gain(self, e: int, lms_step: bool, control: dict[str, int], terms: tap.Codes) -> int:
+        design = self.design
+        gear = sum(self._age >= count for count in design.gear_shifts)
+        step = cut(control["mu_lms" if lms_step else "mu_ssslms"], gear)
+        if design.normalise:
+            coefficients = cut(self._weights, design.guard_bits)
+            gain = self._normaliser.gain(e, step, lms_step, coefficients, terms)
+        else:
+            gain = round_half_even(e * step, design.steps.gain_shift)
+        limit = design.formats.gain_lms.max
+        return self._saturate("gain", gain, -limit, limit)
+
+    def _land(self, update: _Update | None) -> None:
+        if update:
+            self._weights, refused = tap.updated(
+                self.design, self._weights, update.regressors, update.gain, update.leak
+            )
+            self.saturations.weight += int(refused.sum())
+
+    def _saturate(self, name: str, value: int, low: int, high: int) -> int:
+        if not low <= value <= high:
+            setattr(self.saturations, name, getattr(self.saturations, name) + 1)
+        return min(max(value, low), high)
+
+    def _clear_delay_lines(self) -> None:
+        design = self.design
+        self._x_delay = deque([np.zeros(design.inputs, np.int64)] * design.bulk_delay)
+        self._d_delay = deque([0] * design.reference_delay)
+        self._line = np.zeros((design.inputs, design.taps), np.int64)
+        self._normaliser = Normaliser(design)
+
+    def _restart_adaptation(self) -> None:
+        self._weights = np.array(self.design.initial_codes, np.int64)
+        self._age = 0
+        self._phase = 0
+
+    def _drop_updates(self) -> None:
+        self._in_flight: deque[_Update | None] = deque([None] * self.design.timing.update_delay)

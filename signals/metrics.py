@@ -1,0 +1,31 @@
+"""Figures of merit, in dB."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def ratio_db(power: float, reference: float) -> float:
+    """10·log₁₀(power / reference): ±inf where one of them is zero, NaN where both are."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(10 * np.log10(np.float64(power) / reference))
+
+
+def energy(values: ArrayLike) -> float:
+    return float(np.sum(np.square(values, dtype=np.float64)))
+
+
+def erle_db(d: ArrayLike, e: ArrayLike) -> float:
+    """Echo return loss enhancement: Σd² / Σe²."""
+    return ratio_db(energy(d), energy(e))
+
+
+def misalignment_db(weights: ArrayLike, response: ArrayLike) -> float:
+    """‖response − weights‖² / ‖response‖², both as reals."""
+    return ratio_db(energy(np.subtract(response, weights)), energy(response))
+
+
+def finite(value: float) -> float | None:
+    """For JSON, which has no NaN or infinity."""
+    return value if math.isfinite(value) else None

@@ -1,0 +1,89 @@
+"""A scenario is stimulus plus control events. One list drives the model and every simulator."""
+
+from dataclasses import dataclass, field, fields
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..common.errors import InputError
+from ..design import Design
+
+
+@dataclass(frozen=True, eq=False)
+class Controls:
+    """The ports that are sampled with each sample: one code for all, or one for each sample.
+
+    `None` stands for the design's own setting.
+    """
+
+    revert_to_lms: ArrayLike = 0
+    freeze: ArrayLike = 0
+    train: ArrayLike = 1
+    mu_lms: ArrayLike | None = None
+    mu_ssslms: ArrayLike | None = None
+    warmup: ArrayLike | None = None
+    lms_period: ArrayLike | None = None
+
+    def columns(self, design: Design, samples: int) -> dict[str, NDArray[np.int64]]:
+        """Every control by port name, checked, with one code for each of `samples`."""
+        columns = {}
+        for name in (control.name for control in fields(self)):
+            value = getattr(self, name)
+            codes = np.asarray(design.steps.defaults[name] if value is None else value)
+            top = 2 ** design.steps.widths.get(name, 1) - 1
+            if codes.dtype.kind not in "biu" or np.any(codes < 0) or np.any(codes > top):
+                raise InputError(f"{name} takes integer codes from 0 to {top}")
+            if codes.shape not in ((), (samples,)):
+                raise InputError(f"{name} has {codes.size} values for {samples} samples")
+            columns[name] = np.broadcast_to(codes.astype(np.int64), samples)
+        return columns
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Sample codes: `x` has shape (n,) or (n, inputs), and `d` shape (n,)."""
+
+    x: NDArray[np.integer]
+    d: NDArray[np.integer]
+    controls: Controls = field(default_factory=Controls)
+
+
+@dataclass(frozen=True)
+class Read:
+    """Read the weights at these addresses (input × taps + tap); `None` reads them all."""
+
+    addresses: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Load:
+    address: int
+    code: int
+
+
+@dataclass(frozen=True)
+class Restart:
+    """Adaptation starts again from the initial weights. The delay lines keep their samples."""
+
+
+@dataclass(frozen=True)
+class Reset:
+    """One clock of `rst`."""
+
+
+@dataclass(frozen=True)
+class ClearFlags:
+    """Clear the sticky saturation flags."""
+
+
+Event = Samples | Read | Load | Restart | Reset | ClearFlags
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    events: tuple[Event, ...]
+
+    @property
+    def samples(self) -> int:
+        return sum(len(event.d) for event in self.events if isinstance(event, Samples))

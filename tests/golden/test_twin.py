@@ -1,0 +1,52 @@
+from dataclasses import asdict
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from ssslms.golden.compiled import CompiledModel
+from ssslms.golden.model import Model
+from ssslms.signals.random_designs import random_design
+from ssslms.signals.scenario import Controls
+
+
+def random_block(rng, design):
+    count = int(rng.integers(0, 60))
+    sample, widths = design.formats.sample, design.steps.widths
+    shape = (count, design.inputs + 1)
+    if rng.random() < 0.25:
+        codes = rng.choice([sample.min, sample.max, 0, -1], shape)
+    else:
+        codes = rng.integers(sample.min, sample.max + 1, shape) >> rng.integers(0, sample.bits - 1)
+    controls = Controls()
+    if rng.random() < 0.5:
+        controls = Controls(
+            revert_to_lms=rng.random(count) < 0.2,
+            freeze=rng.random(count) < 0.2,
+            train=rng.random(count) < 0.5,
+            mu_lms=rng.integers(0, 2 ** widths["mu_lms"], count) >> rng.integers(0, 16, count),
+            mu_ssslms=rng.integers(0, 2 ** widths["mu_ssslms"]),
+            warmup=rng.integers(0, 100),
+            lms_period=rng.integers(0, 5),
+        )
+    return codes[:, :-1], codes[:, -1], controls
+
+
+@settings(max_examples=200)
+@given(st.integers(0, 2**32))
+def test_the_compiled_model_equals_the_plain_one(seed):
+    rng = np.random.default_rng(seed)
+    design = random_design(rng, max_taps=80)
+    weight = design.formats.weight
+    plain, compiled = Model(design), CompiledModel(design)
+    for _ in range(6):
+        block = random_block(rng, design)
+        np.testing.assert_equal(asdict(compiled.process(*block)), asdict(plain.process(*block)))
+        np.testing.assert_array_equal(compiled.weights, plain.weights)
+        assert compiled.saturations == plain.saturations
+        event = rng.choice(["load", "load", "restart", "reset", "clear_flags", None, None, None])
+        arguments = []
+        if event == "load":
+            code = rng.choice([weight.min, weight.max, rng.integers(weight.min, weight.max)])
+            arguments = [int(rng.integers(0, design.total_taps + 1)), int(code)]
+        for model in (plain, compiled) if event else ():
+            getattr(model, event)(*arguments)
