@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -10,7 +11,7 @@ Row = tuple[int, list[str]]  # a line number, from 1, and the cells on that line
 
 _NO_SEPARATOR = "\x1f"
 _END = "\x1e"
-_COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//)")  # but not a spreadsheet's #DIV/0!
+_COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//|```)")  # but not a spreadsheet's #DIV/0!
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _NEVER_TWO_INTEGERS = re.compile(r"^-0,|,0\d")
 # A spoilt first value must be reported, not taken for a heading and dropped.
@@ -22,14 +23,14 @@ _SPOILT_VALUE = re.compile(
 @dataclass(frozen=True)
 class Layout:
     separator: str
-    names: tuple[str, ...]  # empty without a header
+    headers: tuple[tuple[str, ...], ...]  # none, the names, or more: instruments add units
     first_line: int
     width: int
 
 
 def number(cell: str) -> float | None:
     """The value of `cell`, with a decimal point or comma; None if it is not a number."""
-    cell = cell.strip().replace("−", "-")
+    cell = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
     try:
         return float(cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell)
     except ValueError:
@@ -44,6 +45,8 @@ def split_rows(
     `whole` says that `lines` run to the end of the file.
     """
     kept = ("" if _COMMENT.match(line) else line for line in lines)
+    # Unlike an empty line, this is how pandas and the csv module write a missing value.
+    kept = ("NaN" if line.strip() == '""' else line for line in kept)
     if separator == " ":
         kept = (" ".join(line.split()) for line in kept)
     # An unclosed quotation mark swallows every later row; it swallows this last line too.
@@ -71,16 +74,18 @@ def find_layout(head: list[str], *, whole: bool) -> Layout | None:
     # Titles may hold numbers too ("rate,8000"), so the last row shows what data looks like.
     places = _number_places(numeric[-1][1])
     typical = next(line for line, cells in numeric if places <= _number_places(cells))
-    header_line, header = max(
-        (row for row in rows if row[0] < typical and _is_heading(row[1])), default=(0, [])
-    )
-    first_line = next(line for line, _ in rows if line > header_line)
+    headings = [row for row in rows if row[0] < typical and _is_heading(row[1])]
+    first_line = next(line for line, _ in rows if not headings or line > headings[-1][0])
     width = max(max(_number_places(cells)) + 1 for line, cells in numeric if line >= typical)
-    if not header:
-        header = _commented_header(head[: first_line - 1], separator, width)
-    is_title = len(header) != width if separator == " " else len(header) == 1 < width
-    names = () if is_title else tuple(name.strip() for name in header)
-    return Layout(separator, names, first_line, len(names) or width)
+    candidates = [cells for _, cells in headings[-2:]]
+    if len(candidates) == 2 and not width <= len(candidates[0]) >= max(len(candidates[1]), 2):
+        del candidates[0]
+    candidates = candidates or [_commented_header(head[: first_line - 1], separator, width)]
+    count = len(candidates[0])
+    if count == 0 or (count != width if separator == " " else count == 1 < width):
+        return Layout(separator, (), first_line, width)  # only a title, if anything
+    headers = tuple(tuple(name.strip() for name in cells) for cells in candidates)
+    return Layout(separator, headers, first_line, count)
 
 
 def _number_places(cells: list[str]) -> set[int]:
@@ -90,6 +95,8 @@ def _number_places(cells: list[str]) -> set[int]:
 def _is_heading(cells: list[str]) -> bool:
     if cells == ["", *map(str, range(len(cells) - 1))]:  # as pandas heads unnamed columns
         return True
+    if len(cells) == 1 and re.fullmatch(r"\D*\d+[.,]\d+", cells[0].strip()):
+        return False  # "about 0.5" could as well be the first value as a title
     return not _number_places(cells) and not any(_SPOILT_VALUE.fullmatch(c.strip()) for c in cells)
 
 

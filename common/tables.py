@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError
-from .table_layout import Row, find_layout, number, split_rows
+from .table_layout import Layout, Row, find_layout, number, split_rows
 
 _HEAD_LINES = 1000
 _GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
@@ -57,9 +57,11 @@ class _Column:
 class Table:
     """`names` is the header, empty if there is none; `lines` has each row's line number."""
 
-    def __init__(self, path: Path, names: tuple[str, ...], width: int, rows: Iterable[Row]) -> None:
+    def __init__(self, path: Path, layout: Layout, rows: Iterable[Row]) -> None:
         self.path = path
-        self.names = names
+        self.names = layout.headers[0] if layout.headers else ()
+        self._headers = layout.headers
+        width = layout.width
         self.lines = array("q")
         self._columns = [_Column() for _ in range(width)]
         for line, cells in rows:
@@ -130,9 +132,10 @@ class Table:
         return np.array(column.values, dtype=np.float64)
 
     def _places(self, name: str) -> list[int]:
-        exact = [place for place, own in enumerate(self.names) if own == name]
+        named = [pair for header in self._headers for pair in enumerate(header)]
+        exact = {place for place, own in named if own == name}
         wanted = name.strip().casefold()
-        return exact or [place for place, own in enumerate(self.names) if own.casefold() == wanted]
+        return sorted(exact or {place for place, own in named if own.casefold() == wanted})
 
     def _refuse_summary_row(self) -> None:
         """A last row of "Total" and sums would otherwise pass for one more row of data."""
@@ -163,7 +166,7 @@ def read_table(path: Path | str) -> Table:
                 raise InputError(f"{path} holds no numbers: expected a column or table of them")
             data = itertools.chain(head[layout.first_line - 1 :], file)
             rows = split_rows(data, layout.separator, layout.first_line, whole=True)
-            return Table(path, layout.names, layout.width, rows)
+            return Table(path, layout, rows)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except csv.Error as error:
