@@ -11,6 +11,7 @@ from ..common.errors import ToolError
 from ..common.progress import notice, progress
 
 CHANNEL = "conda-forge"
+_MARK = ".fetched-by-ssslms"
 
 
 def fetch(spec: str, prefix: Path) -> None:
@@ -41,13 +42,14 @@ def _identity(prefix: Path) -> int | None:
 
 
 def _install(spec: str, prefix: Path, work: Path) -> None:
-    if prefix.exists() and not (prefix / "conda-meta").is_dir():
+    if prefix.exists() and not (prefix / _MARK).exists():
         raise ToolError(f"{prefix} exists and ssslms did not write it: move it")
     try:
         asyncio.run(_download(spec, prefix, work))
     except Exception as error:  # rattler's errors share no base class
         reason = " ".join(str(error).split())
         raise ToolError(f"{CHANNEL} did not supply {spec}: {reason}") from None
+    (work / "new" / _MARK).touch()
     if prefix.exists():
         prefix.rename(work / "replaced")
     (work / "new").rename(prefix)
