@@ -75,7 +75,14 @@ def find_layout(head: list[str], *, whole: bool) -> Layout | None:
     places = _number_places(numeric[-1][1])
     typical = next(line for line, cells in numeric if places <= _number_places(cells))
     headings = [row for row in rows if row[0] < typical and _is_heading(row[1])]
-    first_line = next(line for line, _ in rows if not headings or line > headings[-1][0])
+    if headings:
+        first_line = next(line for line, _ in rows if line > headings[-1][0])
+    else:  # "Run 7 of 9" has numbers, yet not the shape of a row
+        first_line = next(
+            line
+            for line, cells in rows
+            if line == typical or len(cells) == len(numeric[-1][1]) or not cells[0].isalpha()
+        )
     width = max(max(_number_places(cells)) + 1 for line, cells in numeric if line >= typical)
     candidates = [cells for _, cells in headings[-2:]]
     if len(candidates) == 2 and not width <= len(candidates[0]) >= max(len(candidates[1]), 2):

@@ -1,6 +1,9 @@
 """`ssslms setup`: fetch the simulators that are missing, and list the tools."""
 
+import platform
 from importlib import metadata
+
+from find_libpython import find_libpython
 
 from ..common.errors import ToolError
 from ..common.results import SetupResult, Tool
@@ -22,7 +25,7 @@ def setup() -> SetupResult:
     """A simulator that cannot be fetched is listed as missing, and the rest goes on."""
     simulators = [_simulator(name) for name in SIMULATORS]
     ready_command("yosys")
-    return SetupResult((*simulators, *(_package(name) for name in _PACKAGES)))
+    return SetupResult((*simulators, _libpython(), *(_package(name) for name in _PACKAGES)))
 
 
 def _simulator(name: str) -> Tool:
@@ -31,6 +34,14 @@ def _simulator(name: str) -> Tool:
     except ToolError as error:
         return Tool(name, None, str(error))
     return Tool(name, simulator.version, str(simulator.executable))
+
+
+def _libpython() -> Tool:
+    """cocotb loads Python into the simulator, and Debian packs the library for that apart."""
+    if path := find_libpython():
+        return Tool("libpython", platform.python_version(), path)
+    advice = "`sudo apt install python3-dev`, or use a Python built with --enable-shared"
+    return Tool("libpython", None, f"cocotb needs Python's shared library, libpython: {advice}")
 
 
 def _package(name: str) -> Tool:

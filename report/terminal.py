@@ -30,7 +30,7 @@ def print_heading(text: str) -> None:
 
 def print_note(text: str, kind: Kind | None = None) -> None:
     """One unwrapped line, so that a path or command in it can be copied; `kind` leads it."""
-    lead = [badge(kind), ": "] if kind else []
+    lead: list[Text | str] = [badge(kind), ": "] if kind else []
     _console().print(Text.assemble(*lead, text), soft_wrap=True)
 
 

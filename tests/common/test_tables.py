@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from ssslms.common.errors import InputError
 from ssslms.common.tables import read_table
 
@@ -91,3 +93,25 @@ def test_rows_past_the_first_thousand(table):
     read = table("title\nx\n" + "".join(f"{n}\n" for n in range(3000)))
     assert read.column("x").tolist() == list(range(3000))
     assert read.lines[-1] == 3002
+
+
+@settings(max_examples=150)
+@given(
+    rows=st.lists(st.tuples(*[st.floats(-1, 1)] * 2), min_size=1, max_size=6),
+    style=st.sampled_from([",.", ";.", ";,", "\t.", "\t,", " .", " ,", "|."]),
+    form=st.sampled_from(["{!r}", "{:g}", "{:.3f}", "{:.18e}"]),
+    title=st.sampled_from(["", "Capture\n", "Run 7 of 9\n\n"]),
+    header=st.booleans(),
+)
+def test_any_table_reads_back(tmp_path_factory, rows, style, form, title, header):
+    separator, mark = style
+    cells = [[form.format(value) for value in row] for row in rows]
+    lines = [["x", "d"]] * header + [[cell.replace(".", mark) for cell in row] for row in cells]
+    path = tmp_path_factory.getbasetemp() / "random.csv"
+    path.write_text(title + "\n".join(separator.join(line) for line in lines))
+    try:
+        columns = [read_table(path).column(place).tolist() for place in (0, 1)]
+    except InputError as error:
+        assert mark == "," and "decimals or thousands" in str(error)
+    else:
+        assert columns == [[float(row[place]) for row in cells] for place in (0, 1)]
