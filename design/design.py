@@ -77,7 +77,7 @@ class Design(BaseModel):
     lms_period: Count | None = None
     """Then an LMS step every so many samples; 0 for none. Default: 2, or 0 for blend."""
     epsilon: Real | None = Field(None, ge=2**-16, le=1)
-    """The blend's epsilon, rounded to a power of two. Default: 1 / (taps x inputs)."""
+    """The blend's epsilon, a power of two. Default: 1 / all taps; unnormalised, its root."""
     normalise: bool = False
     """Divide the step by the energy in the delay line, so that it follows speech."""
     regularisation: Real | None = Field(None, gt=0)
@@ -144,7 +144,9 @@ class Design(BaseModel):
     @property
     def epsilon_shift(self) -> int:
         """ε is 2 to the minus this."""
-        return round(-math.log2(self.epsilon or 1 / self.total_taps))
+        # With a fixed step, ε = 1/taps would leave too little to lift a weight from zero.
+        default = 1 / self.total_taps if self.normalise else self.total_taps**-0.5
+        return round(-math.log2(self.epsilon or default))
 
     @property
     def leak_shift(self) -> int:

@@ -94,12 +94,13 @@ def _stable_steps(design: Design, lms_period: int) -> tuple[float, float]:
     budget = (0.5 if design.slicer_levels else 1.0) / (2 * design.input_rms) ** 2
     alternates = design.update != "lms" and lms_period == 2
     in_flight = delay / 2 if alternates else delay
-    mu_lms = budget / (design.total_taps + 2 + 2 * in_flight)
+    # Adding in quadrature spends part of that margin, so that a pipelined core is hardly slower.
+    mu_lms = budget / math.hypot(design.total_taps + 2, 2 * in_flight)
     # The proportionate step has Σ|w| in place of taps: the most is for a dispersive channel.
     weight_sum = 0.8 * math.sqrt(design.total_taps)
     if design.update == "blend":
         weight_sum += design.total_taps * 2.0**-design.epsilon_shift
-    return mu_lms, 1.5 * budget / (weight_sum + 2 + in_flight)
+    return mu_lms, 1.5 * budget / math.hypot(weight_sum + 2, 1.5 * in_flight)
 
 
 def _significant(step: float) -> float:
