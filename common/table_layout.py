@@ -11,12 +11,13 @@ Row = tuple[int, list[str]]  # a line number, from 1, and the cells on that line
 
 _NO_SEPARATOR = "\x1f"
 _END = "\x1e"
+_QUOTED_EMPTY = '""""""'  # reads as a cell that holds ""
 _COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//|```)")  # but not a spreadsheet's #DIV/0!
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _NEVER_TWO_INTEGERS = re.compile(r"^-0,|,0\d")
 # A spoilt first value must be reported, not taken for a heading and dropped.
 _SPOILT_VALUE = re.compile(
-    r"[-+(]?\d*[.,]\d+\S*( \S{1,2})?|[-+]?0x\w+|#.*[!?]|#?n/?a|null|none", re.I
+    r"[-+(]?\d*[.,]\d+\S*( \S{1,2})?|[-+]?0x\w+|#.*[!?]|#?n/?a|null|none|\"\"", re.I
 )
 
 
@@ -46,7 +47,7 @@ def split_rows(
     """
     kept = ("" if _COMMENT.match(line) else line for line in lines)
     # Unlike an empty line, this is how pandas and the csv module write a missing value.
-    kept = ("NaN" if line.strip() == '""' else line for line in kept)
+    kept = (_QUOTED_EMPTY if line.strip() == '""' else line for line in kept)
     if separator == " ":
         kept = (" ".join(line.split()) for line in kept)
     # An unclosed quotation mark swallows every later row; it swallows this last line too.

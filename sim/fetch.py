@@ -47,7 +47,7 @@ def _install(spec: str, prefix: Path, work: Path) -> None:
     try:
         asyncio.run(_download(spec, prefix, work))
     except Exception as error:  # rattler's errors share no base class
-        reason = " ".join(str(error).split())
+        reason = " ".join(str(error).rpartition("Caused by:")[2].split())
         raise ToolError(f"{CHANNEL} did not supply {spec}: {reason}") from None
     (work / "new" / _MARK).touch()
     if prefix.exists():

@@ -69,6 +69,7 @@ def test_columns_without_names(table, content, place):
         ("x\n0.5O\n0.5\n", "line 2.*'0.5O' is not a finite"),
         ("x\nabout 0.5\n0.5\n", "line 2.*'about 0.5' is not a finite"),
         ('x\n0.5\n""\n0.5\n', "line 3.*not a finite"),
+        ('x\n""\n0.5\n', "line 2.*not a finite"),
         ("x,d\n,1\n2,3\n", "line 2.*empty"),
         ("x,d\n1,1\n,3\n", "line 3.*empty"),
         ("x,d\n0,5,0,25\n", "4 cells in a table of 2"),
