@@ -1,0 +1,123 @@
+"""The user's side of `minimize`: the box, and the function with its count and its best point."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import Bounds
+
+from ..common.errors import InputError
+from .engine.lanes import Floats
+from .engine.trials import worker_count
+
+
+class Box:
+    """Maps the bounds to [−1, 1] in every variable, where the algorithms work."""
+
+    def __init__(self, bounds: Any, integrality: ArrayLike | None) -> None:
+        try:
+            pairs = (
+                np.column_stack([bounds.lb, bounds.ub]) if isinstance(bounds, Bounds) else bounds
+            )
+            self.low, self.high = np.array(pairs, dtype=float).T
+            size = len(self.low)
+        except (TypeError, ValueError):
+            raise InputError("bounds must be a (low, high) pair for each variable") from None
+        if not (size and np.isfinite([self.low, self.high]).all()):
+            raise InputError("bounds must be finite: the first population is drawn from them")
+        whole = np.asarray(False if integrality is None else integrality, dtype=bool)
+        if whole.shape not in ((), (1,), (size,)):
+            raise InputError(f"integrality must have {size} entries, one for each variable")
+        self.integral = np.broadcast_to(whole, size)
+        self.low = np.where(self.integral, np.ceil(self.low), self.low)
+        self.high = np.where(self.integral, np.floor(self.high), self.high)
+        if (empty := np.flatnonzero(self.low > self.high)).size:
+            raise InputError(f"the bounds of variable {empty[0]} leave it no value")
+        self.centre = self.low / 2 + self.high / 2
+        # The extra half gives the end values of an integer as much room as the others.
+        self.half_width = self.high / 2 - self.low / 2 + self.integral / 2
+
+    def to_points(self, units: Floats) -> Floats:
+        points = self.centre + units * self.half_width
+        return np.clip(np.where(self.integral, np.round(points), points), self.low, self.high)
+
+    def to_units(self, points: Floats) -> Floats:
+        return (points - self.centre) / np.where(self.half_width > 0, self.half_width, 1.0)
+
+    def first_population(
+        self, rng: np.random.Generator, count: int, x0: ArrayLike | None
+    ) -> Floats:
+        """A Latin hypercube, with the user's points in its first rows."""
+        size = len(self.low)
+        strata = rng.permuted(np.tile(np.arange(count), (size, 1)), axis=1).T
+        units = 2 * (strata + rng.random((count, size))) / count - 1
+        if x0 is not None:
+            given = np.atleast_2d(np.asarray(x0, dtype=float))
+            if given.shape[1:] != (size,) or len(given) > count:
+                raise InputError(f"x0 must be at most {count} points of {size} variables")
+            if not ((given >= self.low) & (given <= self.high)).all():
+                raise InputError("x0 lies outside the bounds")
+            units[: len(given)] = self.to_units(given)
+        return units
+
+
+def _call(fun: Callable[..., Any], args: tuple[Any, ...], point: Floats) -> Any:
+    return fun(point, *args)
+
+
+class Objective:
+    """Evaluates rows of points. Values that are not finite come back as +inf."""
+
+    def __init__(
+        self,
+        fun: Callable[..., Any],
+        jac: Any,
+        args: tuple[Any, ...],
+        vectorized: bool,
+        mapper: Callable[..., Any],
+    ) -> None:
+        self._fun, self._jac = partial(_call, fun, args), partial(_call, jac, args)
+        self._vectorized, self._mapper = vectorized, mapper
+        self.evaluations = self.gradient_evaluations = 0
+        self.best_point, self.best_value = np.empty(0), np.inf
+
+    def __call__(self, points: Floats) -> Floats:
+        # The function gets copies, which it may overwrite.
+        if self._vectorized:
+            answers = self._fun(points.T.copy())
+        else:
+            answers = list(self._mapper(self._fun, points.copy()))
+        values = np.asarray(answers)
+        if values.size != len(points) or values.dtype.kind not in "biuf":
+            raise InputError(
+                f"fun must return one real number for each point: for {len(points)} points it "
+                f"gave {values.size} of type {values.dtype}"
+            )
+        values = np.where(np.isfinite(values), values, np.inf).astype(float).ravel()
+        winner = values.argmin()
+        if values[winner] < self.best_value or not self.evaluations:
+            self.best_point, self.best_value = points[winner].copy(), float(values[winner])
+        self.evaluations += len(points)
+        return values
+
+    def gradients(self, points: Floats) -> Floats:
+        slopes = np.array(list(self._mapper(self._jac, points.copy())), dtype=float)
+        if slopes.size != points.size:
+            raise InputError(f"jac must return {points.shape[1]} numbers, one for each variable")
+        self.gradient_evaluations += len(points)
+        return slopes.reshape(points.shape)
+
+
+@contextmanager
+def point_mapper(workers: int | Callable[..., Any], points: int) -> Iterator[Callable[..., Any]]:
+    if callable(workers):
+        yield workers
+    elif (count := worker_count(workers)) == 1:
+        yield map
+    else:
+        with ProcessPoolExecutor(count) as pool:
+            yield partial(pool.map, chunksize=max(1, points // (2 * count)))
