@@ -10,11 +10,14 @@ from ..design import Design
 from ..signals.scenario import Controls
 from .results import Outputs, Saturations
 
+Integers = NDArray[np.integer]
+Columns = dict[str, NDArray[np.int64]]
+
 
 class BitExactModel(ABC):
     """A core, sample by sample. State carries over from one call to the next."""
 
-    _weights: NDArray[np.integer]
+    _weights: Integers
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -22,6 +25,12 @@ class BitExactModel(ABC):
 
     def process(self, x: ArrayLike, d: ArrayLike, controls: Controls | None = None) -> Outputs:
         """Filter a block of codes: `x` has shape (n,) or (n, inputs), and `d` shape (n,)."""
+        return self.trace(x, d, (), controls)[0]
+
+    def trace(
+        self, x: ArrayLike, d: ArrayLike, at: ArrayLike, controls: Controls | None = None
+    ) -> tuple[Outputs, NDArray[np.int64]]:
+        """`process`, and a row of `weights` for each of the sample counts `at`."""
         x, d = self._codes("x", x), self._codes("d", d)
         if x.ndim == 1:
             x = x[:, None]
@@ -30,12 +39,15 @@ class BitExactModel(ABC):
                 f"x has shape {x.shape} and d {d.shape}: expected (n, {self.design.inputs}) "
                 "and (n,)"
             )
-        return self._process(x, d, (controls or Controls()).columns(self.design, len(d)))
+        stops = np.asarray(at, np.int64)
+        if stops.ndim != 1 or (np.diff(np.concatenate([[0], stops, [len(d)]])) < 0).any():
+            raise InputError(f"at takes rising sample counts from 0 to {len(d)}")
+        return self._trace(x, d, stops, (controls or Controls()).columns(self.design, len(d)))
 
     @property
     def weights(self) -> NDArray[np.int64]:
         """The codes of the weights that the next sample will use, input by input."""
-        return self._weights.astype(np.int64)
+        return self._weights.astype(np.int64).ravel()
 
     def read(self, address: int) -> int:
         """One weight's code; 0 past the last tap."""
@@ -47,7 +59,7 @@ class BitExactModel(ABC):
         if not weight.min <= code <= weight.max:
             raise InputError(f"a weight's code is from {weight.min} to {weight.max}, not {code}")
         if 0 <= address < self.design.total_taps:
-            self._weights[address] = code
+            self._weights.flat[address] = code
         self._drop_updates()
 
     def clear_flags(self) -> None:
@@ -63,18 +75,18 @@ class BitExactModel(ABC):
         self._clear_delay_lines()
         self.restart()
 
-    def _codes(self, name: str, values: ArrayLike) -> NDArray[np.integer]:
+    def _codes(self, name: str, values: ArrayLike) -> Integers:
         codes, sample = np.asarray(values), self.design.formats.sample
         if codes.size and not (
             codes.dtype.kind in "iu" and sample.min <= codes.min() and codes.max() <= sample.max
         ):
             raise InputError(f"{name} must hold integer codes from {sample.min} to {sample.max}")
-        return codes.astype(np.int32, copy=False)
+        return codes if codes.size else codes.astype(np.int32)
 
     @abstractmethod
-    def _process(
-        self, x: NDArray[np.integer], d: NDArray[np.integer], controls: dict[str, NDArray[np.int64]]
-    ) -> Outputs: ...
+    def _trace(
+        self, x: Integers, d: Integers, stops: Integers, controls: Columns
+    ) -> tuple[Outputs, NDArray[np.int64]]: ...
 
     @abstractmethod
     def _clear_delay_lines(self) -> None: ...

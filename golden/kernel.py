@@ -1,8 +1,8 @@
 """The compiled model's loops.
 
-Numba widens every integer operation to 64 bits; each `word(...)` narrows it again, which lets
-LLVM use 32-bit vector lanes. Unsigned indices spare it a test for negative ones. All compiled
-code stays in this file, because Numba's cache notices changes to one file only.
+The inputs' delay lines are interleaved, so that all taps form one run, which is padded to whole
+vectors with weights that stay zero. All compiled functions stay in this file, because Numba's
+cache notices changes to one file only.
 """
 
 from typing import Any
@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from numba import njit, uint64
 
+from .constants import Constants
 from .normaliser import LOG_TABLE, POWER_TABLE
+from .vectors import LANES, add_up, bit_length, largest, load, sign, store, zeros
 
 
 def _record(names: str) -> np.dtype[np.void]:
@@ -23,65 +25,84 @@ CONTROL = _record("revert_to_lms freeze train mu_lms mu_ssslms warmup lms_period
 
 _LOGS = np.array(LOG_TABLE)
 _POWERS = np.array(POWER_TABLE)
+_LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 # Nothing here allocates, and reference counting would cost more than a sample's arithmetic.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "nogil": True, "error_model": "numpy"}
-_inlined = njit(forceinline=True, **_OPTIONS)
+_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_inlined = njit(forceinline=True, **_OPTIONS, **_NO_WRAPPERS)
 
 
 @_inlined
-def _filter(k: Any, w: Any, x: Any, r: Any, lms_step: bool, total: Any) -> Any:
-    """Adds one input's terms to `total`, and leaves its regressors in `r`."""
-    word, sum_word = w.dtype.type, type(total)
-    mask = 8 * w.itemsize - 1
-    guard, term_shift = word(k.guard_bits & mask), word(k.term_shift & mask)
-    shift = k.x_shift if lms_step else k.product_shift
-    up, down = word(max(-shift, 0) & mask), word(max(shift, 0) & mask)
-    high = word(k.path_max)
-    low = word(~high)
-    if lms_step:
-        for i in range(uint64(len(w))):
-            product = word(word(w[i] >> guard) * x[i])
-            total = sum_word(total + word(product >> term_shift))
-            r[i] = word(x[i] << up) >> down
-    elif not k.blend:
-        for i in range(uint64(len(w))):
-            product = word(word(w[i] >> guard) * x[i])
-            total = sum_word(total + word(product >> term_shift))
-            r[i] = max(word(word(product >> down) ^ word(w[i] >> mask)), low)
-    else:
-        x_up = word(max(-k.epsilon_shift, 0) & mask)
-        x_down = word(min(max(k.epsilon_shift, 0), mask) & mask)
-        for i in range(uint64(len(w))):
-            product = word(word(w[i] >> guard) * x[i])
-            total = sum_word(total + word(product >> term_shift))
-            magnitude = word(word(word(product << up) >> down) ^ word(w[i] >> mask))
-            blended = word(magnitude + word(word(x[i] << x_up) >> x_down) + 2)
-            r[i] = min(max(word(blended >> 2), low), high)
-    return total
+def _magnitude(codes: Any) -> Any:
+    return codes ^ sign(codes)
 
 
 @_inlined
-def _update(k: Any, w: Any, r: Any, gain: int, leak: int) -> int:
-    """Applies one update and returns how many weights refused it."""
-    word = w.dtype.type
-    mask = 8 * w.itemsize - 1
-    shift = word(max(k.update_shift, 0) & mask)
-    factor = word(gain << max(-k.update_shift, 0))
-    parity = word(shift > 0)
-    almost_half = word(((1 << shift) - 1) >> 1)
-    leak_shift, leak_mask = word(k.leak_shift & mask), word(-leak)
-    offset, outside = word(k.weight_max + 1), word(~(2 * k.weight_max + 1))
-    refused = word(0)
-    for i in range(uint64(len(w))):
-        product = word(r[i] * factor)
-        delta = word(word(product + almost_half + (word(product >> shift) & parity)) >> shift)
-        wanted = word(w[i] + delta)
-        if leak:
-            wanted = word(wanted - (word(w[i] >> leak_shift) & leak_mask))
-        fits = word((wanted + offset) & outside) == 0
-        refused = word(refused + (not fits))
-        w[i] = word(w[i] + (word(wanted - w[i]) & word(-word(fits))))
-    return refused
+def _filter(
+    k: Constants,
+    weights: Any,
+    history: Any,
+    now: int,
+    regressors: Any,
+    lms_step: bool,
+    total: Any,
+    options: bool,
+) -> int:
+    """The sum of the terms. Leaves the regressors in `regressors`."""
+    i = 0
+    while True:
+        w, x = load(weights, i), load(history, now + i)
+        product = (w >> k.guard_bits * options) * x
+        total += product >> k.term_shift
+        if lms_step:
+            regressor = x << k.x_up >> k.x_down * options
+        elif not (options and k.blend):
+            regressor = max((product >> k.product_down) ^ sign(w), ~k.path_max)
+        else:
+            regressor = (product << k.product_up >> k.product_down) ^ sign(w)
+            regressor += x << k.epsilon_up >> k.epsilon_down
+            regressor = min(max((regressor + 2) >> 2, ~k.path_max), k.path_max)
+        store(regressors, i, regressor)
+        i += LANES
+        if i >= len(weights):
+            break
+    if k.total_taps % LANES:
+        padding = load(_LANE_NUMBERS, 0) > k.total_taps % LANES - 1
+        store(regressors, i - LANES, regressor - (regressor & padding))
+    return add_up(total)
+
+
+@_inlined
+def _stepped(k: Constants, w: Any, regressor: Any, gain: int) -> Any:
+    product = regressor * (gain << k.update_up)
+    odd = (product >> k.update_down) & k.update_rounds
+    return w + ((product + k.almost_half + odd) >> k.update_down)
+
+
+@_inlined
+def _update(k: Constants, weights: Any, regressors: Any, gain: int) -> None:
+    """An update with no leak that cannot reach a rail, as nearly all are."""
+    i = 0
+    while True:
+        store(weights, i, _stepped(k, load(weights, i), load(regressors, i), gain))
+        i += LANES
+        if i >= len(weights):
+            break
+
+
+@_inlined
+def _checked_update(k: Constants, weights: Any, regressors: Any, gain: int, leak: int) -> Any:
+    """Any update. Returns how many weights refused it, and how far all now are from the rails."""
+    refusals = peak = zeros(weights[0])
+    for i in range(0, len(weights), LANES):
+        w = load(weights, i)
+        wanted = _stepped(k, w, load(regressors, i), gain) - ((w >> k.leak_shift) & -leak)
+        refused = _magnitude(wanted) > k.weight_max
+        w = wanted ^ ((w ^ wanted) & refused)
+        store(weights, i, w)
+        refusals -= refused
+        peak = max(peak, _magnitude(w))
+    return add_up(refusals), k.weight_max - largest(peak)
 
 
 @_inlined
@@ -96,48 +117,40 @@ def _round_half_even(value: int, shift: int) -> int:
 
 @_inlined
 def _log2(value: int) -> int:
-    octave = 0
-    for stride in (32, 16, 8, 4, 2, 1):
-        if value >> (octave + stride):
-            octave += stride
+    octave = bit_length(value | 1) - 1
     top = value >> (octave - 5) if octave > 5 else value << (5 - octave)
     return 32 * octave + _LOGS[top & 31]
 
 
 @_inlined
-def _observe(k: Any, s: Any, history: Any, first: int, row: int) -> None:
+def _observe(k: Constants, s: Any, history: Any, now: int) -> None:
     if s.block_age == 0:
         s.earlier_peak, s.block_peak = s.block_peak, 0
     s.block_age = s.block_age + 1 if s.block_age + 1 < k.taps else 0
-    for channel in range(k.inputs):
-        new = np.int64(history[first + channel * row])
-        old = np.int64(history[first + channel * row + k.taps])
+    for i in range(now, now + k.inputs):
+        new, old = np.int64(history[uint64(i)]), np.int64(history[uint64(i + k.total_taps)])
         s.energy += new * new - old * old
         s.block_peak = max(s.block_peak, new ^ (new >> 63))
 
 
 @_inlined
-def _magnitude_sums(k: Any, w: Any, x: Any) -> tuple[int, int]:
-    word = w.dtype.type
-    mask = 8 * w.itemsize - 1
-    guard, term_shift = word(k.guard_bits & mask), word(k.term_shift & mask)
-    weight_sum = term_sum = 0
-    for i in range(uint64(len(w))):
-        coefficient = word(w[i] >> guard)
-        term = word(word(coefficient * x[i]) >> term_shift)
-        weight_sum += word(coefficient ^ word(coefficient >> mask))
-        term_sum += word(term ^ word(term >> mask))
-    return weight_sum, term_sum
+def _magnitude_sums(k: Constants, weights: Any, history: Any, now: int, term_sum: Any) -> Any:
+    weight_sum = zeros(weights[0])
+    for i in range(0, len(weights), LANES):
+        coefficient = load(weights, i) >> k.guard_bits
+        term = coefficient * load(history, now + i) >> k.term_shift
+        weight_sum += _magnitude(coefficient)
+        term_sum += _magnitude(term)
+    return add_up(weight_sum), add_up(term_sum)
 
 
 @_inlined
-def _normalised_gain(
-    k: Any, s: Any, e: int, step: int, lms_step: bool, weight_sum: int, term_sum: int
-) -> int:
+def _normalised_gain(k: Constants, s: Any, e: int, step: int, lms_step: bool, sums: Any) -> int:
     if step == 0 or s.energy < k.regularisation >> 8:
         return 0
     divisor = _log2(s.energy + k.regularisation) - k.energy_offset
     if not lms_step:
+        weight_sum, term_sum = sums
         divisor += _log2(weight_sum + k.epsilons) - k.weight_offset
         floor = _log2(max(s.block_peak, s.earlier_peak)) + _log2(term_sum) - k.floor_offset
         divisor = max(divisor, floor)
@@ -162,74 +175,82 @@ def _decide(y: int, levels: Any) -> int:
     return decision
 
 
-@njit(cache=True, **_OPTIONS)
-def run(
-    constants: Any,
-    state: Any,
-    weights: Any,
-    regressors: Any,
-    updates: Any,
-    levels: Any,
-    gear_shifts: Any,
-    history: Any,
-    d: Any,
-    controls: Any,
-    outputs: Any,
-    counts: Any,
-    zero: Any,
-) -> None:
-    """Filters a block. `regressors` and `updates` are rings of the updates in flight."""
-    k, s = constants[0], state[0]
-    count, taps, total_taps = len(d), k.taps, len(weights)
-    row = len(history) // k.inputs
-    for n in range(count):
-        control = controls[min(n, len(controls) - 1)]
+@_inlined
+def _run(k: Constants, arrays: Any, block: Any, span: Any, sum_word: Any, options: bool) -> None:
+    state, weights, regressors, updates, levels, gear_shifts = arrays
+    history, d, controls, outputs, counts, _, _ = block
+    ys, es, decisions, lms_steps, _ = outputs
+    s, zero = state[0], zeros(sum_word)
+    headroom = 0
+    now = (len(d) - span[0] + k.bulk_delay) * k.inputs
+    for n in range(uint64(span[0]), uint64(span[1])):
+        now -= k.inputs
+        control = controls[min(n, uint64(len(controls) - 1))]
         warm = s.age >= control.warmup
         lms_step = bool(
             k.lms_only or control.revert_to_lms or not warm or (control.lms_period and not s.phase)
         )
-        first = count - 1 - n + k.bulk_delay
-        total, weight_sum, term_sum = zero, 0, 0
-        for channel in range(k.inputs):
-            w = weights[channel * taps :][:taps]
-            x = history[first + channel * row :]
-            r = regressors[s.slot * total_taps + channel * taps :]
-            total = _filter(k, w, x, r, lms_step, total)
-            if k.normalise and not lms_step:
-                sums = _magnitude_sums(k, w, x)
-                weight_sum, term_sum = weight_sum + sums[0], term_sum + sums[1]
-        if k.normalise:
-            _observe(k, s, history, first, row)
+        slot = uint64(s.slot * options)
+        total = _filter(k, weights, history, now, regressors[slot], lms_step, zero, options)
 
-        rounded = (np.int64(total) + (1 << (k.total_shift - 1))) >> k.total_shift
+        rounded = (total + (1 << (k.total_shift - 1))) >> k.total_shift
         y = _saturate(rounded, ~k.sample_max, k.sample_max, counts, 0)
         reference = np.int64(d[n])
-        if len(levels):
-            outputs[2, n] = _decide(y, levels)
+        if options and len(levels):
+            decisions[n] = _decide(y, levels)
             if not control.train:
-                reference = outputs[2, n]
+                reference = decisions[n]
         e = _saturate(reference - y, ~k.sample_max, k.sample_max, counts, 1)
-        outputs[0, n], outputs[1, n], outputs[3, n] = y, e, lms_step
+        ys[n], es[n], lms_steps[n] = y, e, lms_step
 
-        update = updates[s.slot]
+        if options and k.normalise:
+            _observe(k, s, history, now)
+        update = updates[slot]
         update.adapt = 1 - control.freeze
         if update.adapt:
             step = control.mu_lms if lms_step else control.mu_ssslms
-            for i in range(len(gear_shifts)):
+            for i in range(options * len(gear_shifts)):
                 step >>= s.age >= gear_shifts[i]
-            if k.normalise:
-                gain = _normalised_gain(k, s, e, step, lms_step, weight_sum, term_sum)
+            if options and k.normalise:
+                sums = (0, 0) if lms_step else _magnitude_sums(k, weights, history, now, zero)
+                gain = _normalised_gain(k, s, e, step, lms_step, sums)
             else:
                 gain = _round_half_even(e * step, k.gain_shift)
             update.gain = _saturate(gain, -k.path_max, k.path_max, counts, 2)
-            s.leak_age = s.leak_age + 1 if s.leak_age + 1 < k.leak_period else 0
-            update.leak = k.leak_shift > 0 and s.leak_age == 0
+            if options and k.leak_shift:
+                s.leak_age = s.leak_age + 1 if s.leak_age + 1 < k.leak_period else 0
+                update.leak = s.leak_age == 0
             if warm:
                 s.phase = s.phase + 1 if s.phase + 1 < control.lms_period else 0
             s.age += 1
 
-        s.slot = s.slot + 1 if s.slot + 1 < len(updates) else 0
-        due = updates[s.slot]
+        if options:
+            s.slot = s.slot + 1 if s.slot + 1 < len(updates) else 0
+        slot = uint64(s.slot * options)
+        due = updates[slot]
         if due.adapt:
-            r = regressors[s.slot * total_taps :]
-            counts[3] += _update(k, weights, r, due.gain, due.leak)
+            headroom -= (abs(due.gain) * (k.path_max + 1) << k.update_up >> k.update_down) + 1
+            if headroom >= 0 and not due.leak:
+                _update(k, weights, regressors[slot], due.gain)
+            else:
+                refused, headroom = _checked_update(
+                    k, weights, regressors[slot], due.gain, due.leak
+                )
+                counts[3] += refused
+
+
+@njit(cache=True, **_OPTIONS)
+def run(k: Constants, arrays: Any, block: Any, sum_word: Any) -> None:
+    """Filters a block. `arrays` outlive it, and `block` holds its inputs and outputs."""
+    weights, d, stops, snapshots = arrays[1], block[1], block[-2], block[-1]
+    for row in range(len(stops) + 1):
+        span = (stops[row - 1] if row else 0, stops[row] if row < len(stops) else len(d))
+        # LLVM builds the loop twice, and the second copy drops every test for an option.
+        if k.options:
+            _run(k, arrays, block, span, sum_word, True)
+        else:
+            _run(k, arrays, block, span, sum_word, False)
+        if row < len(stops):
+            for channel in range(k.inputs):
+                for tap in range(k.taps):
+                    snapshots[row, channel * k.taps + tap] = weights[tap * k.inputs + channel]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from . import tap
 from .arithmetic import cut, round_half_even, round_half_up
-from .base import BitExactModel
+from .base import BitExactModel, Columns, Integers
 from .normaliser import Normaliser
 from .results import Outputs
 
@@ -24,17 +24,22 @@ class Model(BitExactModel):
     """Written to be read. `CompiledModel` gives the same codes far sooner."""
 
     _weights: tap.Codes
+    _line: tap.Codes
+    _normaliser: Normaliser
+    _phase: int
 
-    def _process(
-        self, x: NDArray[np.integer], d: NDArray[np.integer], controls: dict[str, NDArray[np.int64]]
-    ) -> Outputs:
+    def _trace(
+        self, x: Integers, d: Integers, stops: Integers, controls: Columns
+    ) -> tuple[Outputs, NDArray[np.int64]]:
         outputs = np.zeros((5, len(d)), np.int32)
+        weights = np.tile(self.weights, (len(stops), 1))
         for n in range(len(d)):
             control = {name: int(column[n]) for name, column in controls.items()}
             outputs[:, n] = self._sample(x[n], int(d[n]), control)
-        return Outputs(*outputs)
+            weights[stops == n + 1] = self.weights
+        return Outputs(*outputs), weights
 
-    def _sample(self, x: NDArray[np.integer], d: int, control: dict[str, int]) -> tuple[int, ...]:
+    def _sample(self, x: Integers, d: int, control: dict[str, int]) -> tuple[int, ...]:
         design, formats = self.design, self.design.formats
 
         self._x_delay.append(x.astype(np.int64))

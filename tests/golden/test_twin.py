@@ -39,8 +39,11 @@ def test_the_compiled_model_equals_the_plain_one(seed):
     weight = design.formats.weight
     plain, compiled = Model(design), CompiledModel(design)
     for _ in range(6):
-        block = random_block(rng, design)
-        np.testing.assert_equal(asdict(compiled.process(*block)), asdict(plain.process(*block)))
+        x, d, controls = random_block(rng, design)
+        at = np.sort(rng.integers(0, len(d) + 1, rng.integers(0, 3)))
+        got, expected = compiled.trace(x, d, at, controls), plain.trace(x, d, at, controls)
+        np.testing.assert_equal(asdict(got[0]), asdict(expected[0]))
+        np.testing.assert_array_equal(got[1], expected[1])
         np.testing.assert_array_equal(compiled.weights, plain.weights)
         assert compiled.saturations == plain.saturations
         event = rng.choice(["load", "load", "restart", "reset", "clear_flags", None, None, None])
