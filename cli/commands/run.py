@@ -1,0 +1,55 @@
+from typing import Annotated
+
+import typer
+
+from ..options import DesignArgument, JsonOption, OutputOption, SetOption, emit
+
+
+def command(
+    x: Annotated[
+        list[str],
+        typer.Option(
+            "--x",
+            metavar="FILE[:CHANNEL]",
+            help="The input: WAV, NPY or text. For several inputs, repeat it or write FILE:0,1,2.",
+        ),
+    ],
+    d: Annotated[
+        str,
+        typer.Option(
+            "--d",
+            metavar="FILE[:CHANNEL]",
+            help="The desired signal: the microphone, the victim line or the symbols sent.",
+        ),
+    ],
+    design: DesignArgument = "paper",
+    train: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Train an equaliser on the first N symbols of d (default: all), then on its own "
+            "decisions.",
+        ),
+    ] = None,
+    compare: Annotated[
+        bool, typer.Option("--compare", help="Add floating-point LMS, NLMS and IPNLMS.")
+    ] = False,
+    codes: Annotated[
+        bool, typer.Option("--codes", help="Values are integer codes, in and out.")
+    ] = False,
+    overrides: SetOption = None,
+    output: OutputOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Filter your signals through the bit-exact model, and say which settings would help."""
+    from ...common.progress import notice
+    from ...design import load_design
+    from ...flows.run import run
+    from ...report.run import advice_line, show
+
+    chosen = load_design(design, overrides)
+    result = run(chosen, x, d, output=output, codes=codes, train=train, compare=compare)
+    emit(result, as_json, show)
+    if as_json:
+        for advice in result.advice:
+            notice(f"warning: {advice_line(advice)}")

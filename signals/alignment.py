@@ -1,0 +1,83 @@
+"""Where in time one signal shows up in another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+from scipy.ndimage import uniform_filter1d
+
+from .stimuli import Reals
+
+_FEWEST_SAMPLES = 64
+# In standard deviations of the estimate's noise, which has heavy tails for speech.
+_CLEAR_PEAK, _CLEAR_TAP = 14, 7
+
+
+@dataclass(frozen=True, eq=False)
+class Arrivals:
+    """The taps of a response that stand clear of the noise. Lags rise, and may be negative."""
+
+    lags: NDArray[np.integer]
+    energies: Reals
+
+    @property
+    def peak(self) -> int:
+        return int(self.lags[self.energies.argmax()])
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The first and last lag, leaving out a thousandth of the energy at each end."""
+        shares = np.cumsum(self.energies) / self.energies.sum()
+        first, last = self.lags[np.searchsorted(shares, [0.001, 0.999])]
+        return int(first), int(last)
+
+    def share_outside(self, start: int, taps: int) -> float:
+        outside = (self.lags < start) | (self.lags >= start + taps)
+        return float(self.energies[outside].sum() / self.energies.sum())
+
+    def best_start(self, taps: int) -> int:
+        """The first lag of the window of `taps` that holds most, with a little room in front."""
+        first, last = self.span
+        if last - first < taps:
+            # Responses start sharply and die away slowly.
+            return first - min((taps - 1 - (last - first)) // 4, max(taps // 16, 8))
+        sums = np.concatenate([[0], np.cumsum(self.energies)])
+        held = sums[np.searchsorted(self.lags, self.lags + taps)] - sums[:-1]
+        return int(self.lags[held.argmax()])
+
+
+def find_arrivals(sources: NDArray[np.integer], sinks: NDArray[np.integer]) -> Arrivals | None:
+    """The paths from the columns of `sources` to those of `sinks`; None if there is no trace."""
+    found = [_clear_taps(source, sink) for source in sources.T for sink in sinks.T]
+    lags, places = np.unique(np.concatenate([lags for lags, _ in found]), return_inverse=True)
+    if not len(lags):
+        return None
+    return Arrivals(lags, np.bincount(places, np.concatenate([energy for _, energy in found])))
+
+
+def _clear_taps(
+    source: NDArray[np.integer], sink: NDArray[np.integer]
+) -> tuple[NDArray[np.integer], Reals]:
+    shorter = min(len(source), len(sink))
+    if shorter < _FEWEST_SAMPLES or not np.ptp(source) or not np.ptp(sink):
+        return np.zeros(0, int), np.zeros(0)
+    response = np.abs(_deconvolve(source, sink))
+    peak = int(response.argmax())
+    near = np.arange(max(peak - shorter // 4, 0), min(peak + shorter // 4, len(response)))
+    noise = 1.48 * np.median(response[near])
+    clear = near[response[near] > max(_CLEAR_TAP * noise, response[peak] / 50)]
+    if response[peak] < _CLEAR_PEAK * noise:
+        clear = clear[:0]
+    return clear - (len(source) - 1), response[clear].astype(np.float64) ** 2 * source.var()
+
+
+def _deconvolve(source: NDArray[np.integer], sink: NDArray[np.integer]) -> NDArray[np.float32]:
+    """The response at lags from 1 − len(source) on. Plain correlation would smear it for speech."""
+    lags = len(source) + len(sink) - 1
+    size = fft.next_fast_len(lags, real=True)
+    sent, heard = (fft.rfft((s - s.mean()).astype(np.float32), size) for s in (source, sink))
+    power = np.abs(sent) ** 2
+    # The floors keep noise from being amplified where the source has next to nothing.
+    floor = 0.1 * uniform_filter1d(power, max(len(power) // 128, 8)) + 1e-3 * power.mean()
+    return np.roll(fft.irfft(heard * sent.conj() / (power + floor), size), len(source) - 1)[:lags]

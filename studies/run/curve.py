@@ -1,0 +1,45 @@
+"""Sums over a run of any length, in constant memory."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .results import Reals
+
+_MOST_BINS = 600
+
+
+class Curve:
+    """A quantity summed in bins of `width` samples, and exactly over the first and last quarter."""
+
+    def __init__(self, samples: int, narrowest: int = 16) -> None:
+        self.width = max(math.ceil(samples / _MOST_BINS), narrowest)
+        self.starts = np.arange(0, samples, self.width)
+        self.counts = np.diff(self.starts, append=samples)
+        self.sums = np.zeros(len(self.starts))
+        self.quarter = max(samples // 4, 1)
+        self.tail_start = samples - self.quarter
+        self.head = self.tail = 0.0
+
+    def add(self, start: int, values: NDArray[np.number | np.bool_]) -> None:
+        bins = slice(start // self.width, math.ceil((start + len(values)) / self.width))
+        edges = np.maximum(self.starts[bins] - start, 0)
+        self.sums[bins] += np.add.reduceat(values, edges, dtype=np.float64)
+        self.head += float(values[: max(self.quarter - start, 0)].sum())
+        self.tail += float(values[max(self.tail_start - start, 0) :].sum())
+
+    def add_squares(self, start: int, values: NDArray[np.number]) -> None:
+        self.add(start, np.square(values, dtype=np.float64))
+
+    @property
+    def means(self) -> Reals:
+        return self.sums / self.counts
+
+    @property
+    def mean(self) -> float:
+        return float(self.sums.sum() / self.counts.sum())
+
+    @property
+    def tail_mean(self) -> float:
+        return self.tail / self.quarter

@@ -1,0 +1,133 @@
+"""What `ssslms run` found. A figure is None where it has no finite value."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...design import Design
+
+Reals = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Level:
+    """RMS levels of x, as fractions of full scale."""
+
+    mean: float
+    loud: float
+    """That of the loud stretches."""
+    input_rms: float | None
+    """The design key's value that fits; None for silence."""
+
+
+@dataclass(frozen=True)
+class Delay:
+    """In samples, by how much d lags x; for a link, by how much x lags d."""
+
+    peak: int
+    first: int
+    last: int
+    bulk_delay: int
+    reference_delay: int
+    """With `bulk_delay`, the design keys' values that fit."""
+
+
+@dataclass(frozen=True)
+class Link:
+    """An equaliser's scores over the last quarter."""
+
+    train: int
+    mse_db: float | None
+    """Of y against the symbols, or against the decisions where d has ended; 0 dB is full scale."""
+    symbol_error_rate: float | None
+    symbol_errors: int
+    symbols_scored: int
+    locked: bool
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A floating-point filter on the same signals, or the core itself."""
+
+    name: str
+    step: float
+    early_erle_db: float | None
+    """Over the first quarter."""
+    erle_db: float | None
+    mse_db: float | None
+
+
+@dataclass(frozen=True)
+class Advice:
+    topic: str
+    message: str
+    settings: dict[str, Any]
+    """The design keys that would help, on top of the earlier advice."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The scores of the design with all advice taken, on the first `samples`."""
+
+    settings: dict[str, Any]
+    samples: int
+    erle_db: float | None
+    mse_db: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Traces:
+    """What the plot shows, at a size that does not grow with the run."""
+
+    centres: Reals
+    """The middle sample of each bin."""
+    reference: Reals
+    """The mean power of d in each bin."""
+    errors: dict[str, Reals]
+    """The same for the core's error, and then for each comparison's."""
+    protecting: Reals
+    points: Reals
+    """For a link, rows of sample number, x and y."""
+
+
+@dataclass(frozen=True, eq=False)
+class RunResult:
+    design: Design
+    samples: int
+    rate: int | None
+    erle_db: float | None
+    """Over the last quarter."""
+    saturations: dict[str, int]
+    diverged: bool
+    protected_share: float | None
+    level: Level
+    delay: Delay | None
+    link: Link | None
+    comparisons: tuple[Comparison, ...]
+    advice: tuple[Advice, ...]
+    advised: Trial | None
+    weights: Reals
+    """The final weights, of shape (inputs, taps)."""
+    traces: Traces
+    files: dict[str, Path]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "samples": self.samples,
+            "rate": self.rate,
+            "erle_db": self.erle_db,
+            **(asdict(self.link) if self.link else {}),
+            "saturations": sum(self.saturations.values()),
+            "saturations_by_kind": self.saturations,
+            "diverged": self.diverged,
+            "protected_share": self.protected_share,
+            "level": asdict(self.level),
+            "delay": asdict(self.delay) if self.delay else None,
+            "comparisons": [asdict(comparison) for comparison in self.comparisons],
+            "advice": [asdict(advice) for advice in self.advice],
+            "advised": asdict(self.advised) if self.advised else None,
+            "files": {name: str(path) for name, path in self.files.items()},
+        }

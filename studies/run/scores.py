@@ -1,0 +1,97 @@
+"""How well a design did on a job."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...design import Design
+from ...golden.compiled import CompiledModel
+from ...signals.metrics import ratio_db
+from .curve import Curve
+from .decisions import Decisions
+from .stream import Block, Job, filtered
+
+_FRAME = 64
+# Reversing the path in mid-run gives an error of four times the power of d, with no instability.
+_BURST = 5
+
+
+class Scores:
+    """Fills up as `blocks()` is consumed. Powers are in squared sample codes."""
+
+    def __init__(self, design: Design, job: Job) -> None:
+        self.design, self.job = design, job
+        self.model = CompiledModel(design)
+        self.reference, self.error, self.miss, self.protecting = (
+            Curve(job.samples) for _ in range(4)
+        )
+        self.decisions = Decisions(design, job) if design.slicer_levels else None
+        self._loudest_reference = self._loudest_input = 0.0
+        self._worst_error, self.worst_sample = 0.0, 0
+
+    def blocks(self) -> Iterator[Block]:
+        for block in filtered(self.model, self.job):
+            self.reference.add_squares(block.start, block.wanted)
+            self.error.add_squares(block.start, block.outputs.e)
+            self.miss.add_squares(block.start, block.wanted - block.outputs.y)
+            if self.design.protect:
+                self.protecting.add(block.start, block.outputs.protecting)
+            if self.decisions:
+                self.decisions.add(block)
+            self._watch_bursts(block)
+            yield block
+
+    @property
+    def erle_db(self) -> float:
+        return ratio_db(self.reference.tail, self.error.tail)
+
+    @property
+    def mse_db(self) -> float:
+        return ratio_db(self.miss.tail_mean, self.design.formats.sample.lsb**-2)
+
+    @property
+    def merit_db(self) -> float:
+        """For ranking designs on one job: higher is better, and it is always finite."""
+        return -ratio_db(self.miss.tail_mean + 0.01, 1)
+
+    @property
+    def diverged(self) -> bool:
+        """The core saturates and never overflows, so the sign is an error louder than d."""
+        return self.ended_diverged or self._worst_error > _BURST * self._error_at_rest
+
+    @property
+    def ended_diverged(self) -> bool:
+        error = self.error.tail_mean
+        if self.design.initial_weights and error < 0.9 * self.error.head / self.error.quarter:
+            return False
+        reference = max(self.reference.tail_mean, self.reference.mean, 1)
+        # Beside a d near full scale, a saturated error cannot be much louder.
+        railing = self.model.saturations.e > self.job.samples / 50
+        return error > (1 if railing else 2) * reference
+
+    @property
+    def _error_at_rest(self) -> float:
+        """The most that a frame's error would be if the weights never moved."""
+        from_weights = sum(abs(w) for w in self.design.initial_weights or ()) ** 2
+        return max(self._loudest_reference, from_weights * self._loudest_input, _FRAME)
+
+    def _watch_bursts(self, block: Block) -> None:
+        edges = np.arange(0, len(block.d), _FRAME)
+
+        def energies(codes: np.ndarray) -> np.ndarray:
+            return np.add.reduceat(np.square(codes, dtype=np.float64), edges)
+
+        errors = energies(block.outputs.e)
+        if errors.max() > self._worst_error:
+            self._worst_error = float(errors.max())
+            self.worst_sample = block.start + int(edges[errors.argmax()])
+        self._loudest_reference = max(self._loudest_reference, float(energies(block.wanted).max()))
+        if self.design.initial_weights:
+            self._loudest_input = max(self._loudest_input, float(energies(block.x).max()))
+
+
+def score(design: Design, job: Job) -> Scores:
+    scores = Scores(design, job)
+    for _ in scores.blocks():
+        pass
+    return scores
