@@ -18,7 +18,7 @@ from pydantic import (
 from ..common.errors import InputError
 from .formats import Formats, derive_formats
 from .names import check_name
-from .steps import Steps, derive_steps
+from .steps import MAX_STEP, Steps, derive_steps
 from .timing import Timing, derive_timing
 
 MAX_STEP_BITS = 36
@@ -30,11 +30,16 @@ def _not_boolean(value: object) -> object:
     return value
 
 
+def _default_guard_bits(keys: dict[str, Any]) -> int:
+    """One for each doubling of the taps past 128, since each halves the derived LMS step."""
+    return max(0, math.ceil(math.log2(keys.get("taps", 1) * keys.get("inputs", 1) / 128)))
+
+
 _any_case = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Whole = Annotated[int, BeforeValidator(_not_boolean)]
 Real = Annotated[float, BeforeValidator(_not_boolean)]
 Count = Annotated[Whole, Field(ge=0, lt=2**32)]
-Step = Annotated[Real, Field(ge=2**-24, le=256)]
+Step = Annotated[Real, Field(ge=2**-24, le=MAX_STEP)]
 
 
 class Design(BaseModel):
@@ -59,8 +64,8 @@ class Design(BaseModel):
     """Width of the weights and of the update path, 8 to 32."""
     weight_int_bits: Whole = Field(2, ge=1, le=8)
     """Integer bits of a weight, sign included, 1 to 8: 2 gives the range [-2, 2)."""
-    guard_bits: Whole = Field(0, ge=0, le=16)
-    """Extra bits below a weight's LSB, 0 to 16, which keep small steps from stalling."""
+    guard_bits: Whole = Field(default_factory=_default_guard_bits, ge=0, le=16)
+    """Bits below a weight's LSB, 0 to 16, so that small steps do not stall. Default: derived."""
     initial_weights: tuple[Real, ...] | None = None
     """The weights after a reset or restart: a list, or the weights.csv of a run. Default: zeros."""
 
@@ -117,7 +122,7 @@ class Design(BaseModel):
 
     def replace(self, **keys: Any) -> "Design":
         """A design with these keys changed; what is derived is derived afresh."""
-        return Design(**{**self.model_dump(exclude_defaults=True), **keys})
+        return Design(**{**self.model_dump(exclude_unset=True), **keys})
 
     @property
     def total_taps(self) -> int:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .design import Design
 
 SIGNIFICANT_BITS = 6
+MAX_STEP = 256
 # With a sign bit, this many fit the smallest DSP block.
 MIN_PORT_BITS = 15
 
@@ -90,8 +91,10 @@ def _stable_steps(design: Design, lms_period: int) -> tuple[float, float]:
         step = min(29 / 64, 1 / (delay + 1))
         return step, step
     # Delayed LMS needs μ·power·(taps + 2 + 2·updates in flight) below 2; aim at half of that.
-    # A receiver aims lower still, since its excess error turns into wrong decisions.
-    budget = (0.5 if design.slicer_levels else 1.0) / (2 * design.input_rms) ** 2
+    budget = 1 / (2 * design.input_rms) ** 2
+    if design.slicer_levels and not design.gear_shifts:
+        # A receiver that never shifts down aims lower: excess error turns into wrong decisions.
+        budget /= 2
     alternates = design.update != "lms" and lms_period == 2
     in_flight = delay / 2 if alternates else delay
     # Adding in quadrature spends part of that margin, so that a pipelined core is hardly slower.
@@ -100,7 +103,12 @@ def _stable_steps(design: Design, lms_period: int) -> tuple[float, float]:
     weight_sum = 0.8 * math.sqrt(design.total_taps)
     if design.update == "blend":
         weight_sum += design.total_taps * 2.0**-design.epsilon_shift
-    return mu_lms, 1.5 * budget / math.hypot(weight_sum + 2, 1.5 * in_flight)
+    mu_ssslms = 1.5 * budget / math.hypot(weight_sum + 2, 1.5 * in_flight)
+    if design.slicer_levels:
+        # An equaliser's weights go as the symbols' level over the input's: 6 dB more halves them.
+        symbol_rms = math.hypot(*design.slicer_levels) / math.sqrt(len(design.slicer_levels))
+        mu_ssslms *= 2 * design.input_rms / symbol_rms
+    return min(mu_lms, MAX_STEP), min(mu_ssslms, MAX_STEP)
 
 
 def _significant(step: float) -> float:
