@@ -19,12 +19,13 @@ PRESETS: dict[str, dict[str, Any]] = {
         "architecture": "folded",
     },
     "equaliser": {
-        "weight_int_bits": 3,
-        "guard_bits": 4,
+        "weight_int_bits": 4,
+        "guard_bits": 5,
         "input_rms": 0.28,
+        "gear_shifts": [4000, 12000],
         "reference_delay": 20,
         "slicer_levels": [-0.375, -0.125, 0.125, 0.375],
         "architecture": "pipelined",
     },
-    "crosstalk": {"inputs": 3, "guard_bits": 4, "architecture": "folded"},
+    "crosstalk": {"inputs": 3, "guard_bits": 6, "gear_shifts": [8000], "architecture": "folded"},
 }
