@@ -33,7 +33,8 @@ ieee impure in inertial is label linkage literal loop map mod next of on open ot
 postponed procedure range record register reject rem report rol ror select severity shared signal
 sla sll sra srl subtype then to transport unaffected units variable vmode vprop vunit when work"""
 
-_RESERVED = frozenset(_VERILOG.split()) | frozenset(_VHDL.split())
+VERILOG_KEYWORDS = frozenset(_VERILOG.split())
+_RESERVED = VERILOG_KEYWORDS | frozenset(_VHDL.split())
 
 
 def check_name(name: str) -> str:

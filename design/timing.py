@@ -40,4 +40,4 @@ def derive_timing(design: Design) -> Timing:
         error_ready = 3 + tree + error
         return Timing(error_ready + gain + 3, error_ready + 2, 1, 3, lanes, depth)
     error_ready = depth + 9 + tree + error
-    return Timing(0, error_ready + 1, error_ready + gain + 1, depth + 9, lanes, depth)
+    return Timing(0, error_ready + 1, error_ready + gain + 1, depth + 6, lanes, depth)

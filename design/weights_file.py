@@ -22,8 +22,8 @@ def write_weights(path: Path, design: Design, codes: Iterable[int]) -> None:
 def read_weights(path: Path, design: Design) -> list[float]:
     """The real values, input by input. Codes are not read: they belong to one weight format."""
     table = read_table(path)
-    only_column = len(table.numeric_columns) == 1 and not table.has("code")
-    weights = table.column(table.numeric_columns[0] if only_column else "weight")
+    only_column = len(table.used_columns) == 1 and not table.has("code")
+    weights = table.column(table.used_columns[0] if only_column else "weight")
     if len(weights) != design.total_taps:
         raise InputError(f"{path} has {len(weights)} weights for {design.total_taps} taps")
     if table.has("tap"):

@@ -1,0 +1,38 @@
+"""`ssslms generate`: the Verilog, and what goes with it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..common.output import OutputFolder
+from ..design import Design
+from ..hdl.export import to_verilog
+from ..hdl.manifest import manifest
+from ..sim.standalone import standalone_testbench
+
+
+@dataclass(frozen=True)
+class GenerateResult:
+    files: dict[str, Path]
+    """By kind: `verilog`, `manifest`, `testbench` and the integration files."""
+
+    @property
+    def verilog(self) -> Path:
+        return self.files["verilog"]
+
+    def to_json(self) -> dict[str, Any]:
+        return {kind: str(path) for kind, path in self.files.items()}
+
+
+def generate(design: Design, *, output: Path | str | None = None) -> GenerateResult:
+    name = design.name
+    texts = {
+        "verilog": (f"{name}.v", to_verilog(design)),
+        "manifest": (f"{name}.json", json.dumps(manifest(design), indent=2) + "\n"),
+        "testbench": (f"{name}_tb.v", standalone_testbench(design)),
+    }
+    with OutputFolder(output or Path("build", name), "generate") as folder:
+        for file, text in texts.values():
+            folder.file(file).write_text(text, encoding="utf-8", newline="\n")
+    return GenerateResult({kind: folder.final(file) for kind, (file, _) in texts.items()})

@@ -1,0 +1,118 @@
+"""One tap section, time-shared over the taps that its RAMs hold."""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal, signed, unsigned
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+from amaranth.utils import ceil_log2
+
+from ..design import Design
+from .delay import delayed, ram
+from .fixed import drop_bits, shape, wire
+from .tap import Multiplier, Muxes, WeightAdder
+
+# A slot enters every clock. The stages at which things happen to it:
+READ_REGRESSOR = 0  # the update multiplier takes stages 1 to 3
+READ_WEIGHT = 3
+UPDATE = 4  # the previous sample's update is added, and x is read
+FILTER = 5  # the weight and x are written back, and the filter multiplier takes stages 5 to 7
+TERM = 7  # the term leaves, and the next regressor is written
+
+
+class Lane(wiring.Component):
+    """Each pass applies the previous sample's update to a weight, then filters with it.
+
+    A bit beside each weight says that its update is still to come, so a read or load can settle
+    one weight between passes. Passes never overlap, so no RAM is read where it is being written.
+
+    `valid[s]` and `slot[s]` describe stage s. `restart`, `initial_weight`, `load` and `refused`
+    belong to stage UPDATE; `inject`, `x_in` and `weight` to FILTER; `term` to TERM. The other
+    inputs hold for a whole pass.
+    """
+
+    def __init__(self, design: Design) -> None:
+        self._design = design
+        super().__init__(self.ports(design))
+
+    @staticmethod
+    def ports(design: Design) -> dict[str, Any]:
+        sample, weight = shape(design.formats.sample), shape(design.formats.weight)
+        slot_bits = max(ceil_log2(design.timing.taps_per_lane), 1)
+        return {
+            "valid": In(TERM + 1),
+            "slot": In(slot_bits).array(TERM + 1),
+            "filtering": In(1),
+            "shifting": In(1),
+            "inject": In(1),
+            "x_in": In(sample),
+            "x_out": Out(sample),
+            "term": Out(shape(design.formats.term)),
+            **({"revert_to_lms": In(1)} if design.update != "lms" else {}),
+            "gain": In(signed(design.weight_bits)),
+            "adapt": In(1),
+            **({"leak": In(1)} if design.leak else {}),
+            "refused": Out(1),
+            "restart": In(1),
+            "initial_weight": In(weight),
+            **({"load": In(1), "load_weight": In(weight)} if design.weight_access else {}),
+            "weight": Out(weight),
+        }
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        design, formats, bits = self._design, self._design.formats, self._design.weight_bits
+        m.submodules.filter_multiplier = filter_ = Multiplier(bits, design.sample_bits, 2)
+        m.submodules.muxes = muxes = Muxes(design)
+        m.submodules.update_multiplier = update = Multiplier(bits, bits, 2)
+        m.submodules.weight_adder = adder = WeightAdder(design, 1)
+
+        def store(name: str, data: Any, read_at: int, write_at: int, enable: Any = 1) -> Any:
+            m.submodules[name] = memory = ram(unsigned(len(data)), design.timing.taps_per_lane)
+            read, write = memory.read_port(), memory.write_port()
+            m.d.comb += [
+                read.addr.eq(self.slot[read_at]),
+                read.en.eq(self.valid[read_at]),
+                write.addr.eq(self.slot[write_at]),
+                write.data.eq(data),
+                write.en.eq(self.valid[write_at] & enable),
+            ]
+            return wire(m, f"from_{name}", read.data)
+
+        w = Signal.like(self.weight, name="weight_register", reset_less=True)
+        x = Signal.like(self.x_in)
+        regressor = store("regressor_ram", muxes.regressor, READ_REGRESSOR, TERM, self.filtering)
+        stored = store("weight_ram", Cat(w, self.filtering), READ_WEIGHT, FILTER)
+        old_x = store("sample_ram", x, UPDATE, FILTER, self.shifting)
+        old_weight = wire(m, "old_weight", stored[:-1].as_signed())
+        due = wire(m, "update_due", stored[-1] & self.adapt & ~self.restart)
+
+        m.d.comb += [
+            update.a.eq(regressor),
+            update.b.eq(self.gain),
+            adder.update.eq(update.product),
+            adder.weight.eq(old_weight),
+            self.refused.eq(self.valid[UPDATE] & due & adder.overflow),
+            # The delay line moves by writing each sample into the slot after its own.
+            x.eq(Mux(self.inject, self.x_in, delayed(m, "x_before", old_x))),
+            filter_.a.eq(drop_bits(w, design.guard_bits)),
+            filter_.b.eq(x),
+            self.term.eq(drop_bits(filter_.product, formats.product.bits - formats.term.bits)),
+            muxes.x.eq(delayed(m, "x_delayed", x, TERM - FILTER)),
+            muxes.w_times_x.eq(filter_.product),
+            muxes.w_negative.eq(delayed(m, "w_was_negative", w[-1], TERM - FILTER)),
+            self.weight.eq(w),
+            self.x_out.eq(delayed(m, "x_last", x, enable=self.valid[FILTER] & self.shifting)),
+        ]
+        if design.update != "lms":
+            m.d.comb += muxes.revert_to_lms.eq(self.revert_to_lms)
+        if design.leak:
+            m.d.comb += adder.leak.eq(self.leak)
+
+        m.d.sync += w.eq(Mux(due & ~adder.overflow, adder.new_weight, old_weight))
+        if design.weight_access:
+            with m.If(self.load):
+                m.d.sync += w.eq(self.load_weight)
+        with m.If(self.restart):
+            m.d.sync += w.eq(self.initial_weight)
+        return m

@@ -1,0 +1,37 @@
+"""What a script needs to know about a generated core."""
+
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+from ..design import Design, Format
+from .export import tap_module
+from .ports import field_bits
+from .top import top_ports
+
+MANIFEST_VERSION = 1
+
+
+def manifest(design: Design) -> dict[str, Any]:
+    formats: dict[str, Format] = {
+        **vars(design.formats),
+        "mu_lms": design.steps.lms_format,
+        "mu_ssslms": design.steps.ssslms_format,
+    }
+    ports = [asdict(port) for port in top_ports(design)]
+    for port in ports:
+        if port["direction"] == "out":
+            del port["default"]
+    return {
+        "manifest_version": MANIFEST_VERSION,
+        "generator": f"ssslms {version('ssslms')}",
+        "name": design.name,
+        "tap_module": tap_module(design),
+        "ports": ports,
+        "field_bits": field_bits(design),
+        "formats": {name: asdict(f) | {"notation": str(f)} for name, f in formats.items()},
+        "gain_shift": design.steps.gain_shift,
+        "update_shift": design.formats.update_shift,
+        **asdict(design.timing),
+        "design": design.resolved(),
+    }

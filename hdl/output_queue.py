@@ -1,0 +1,67 @@
+"""Room for the results in flight, so that backpressure never has to stop the pipeline."""
+
+from typing import Any
+
+from amaranth import Module, Signal
+from amaranth.lib import wiring
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
+from amaranth.utils import ceil_log2
+
+
+class OutputQueue(wiring.Component):
+    """Holds `capacity` results. `reserve` claims a place while there is `room`, and `push` fills it.
+
+    `room` is a register, which keeps the two handshakes apart. A result is `valid` `latency`
+    clocks after its `push`.
+    """
+
+    def __init__(self, bits: int, capacity: int) -> None:
+        self._capacity = capacity
+        self.latency = 1 if capacity == 1 else 2
+        super().__init__(
+            {
+                "room": Out(1, init=1),
+                "reserve": In(1),
+                "push": In(1),
+                "result": In(bits),
+                "valid": Out(1),
+                "ready": In(1),
+                "oldest": Out(bits),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        taken = Signal()
+        m.d.comb += taken.eq(self.valid & self.ready)
+        claimed = Signal(range(self._capacity + 1))
+        with m.If(self.reserve & ~taken):
+            m.d.sync += [claimed.eq(claimed + 1), self.room.eq(claimed != self._capacity - 1)]
+        with m.If(taken & ~self.reserve):
+            m.d.sync += [claimed.eq(claimed - 1), self.room.eq(1)]
+
+        waiting, result = self.push, self.result
+        refill = Signal()
+        if self._capacity > 1:
+            # One result waits in the output register, so the pointers can never lap each other.
+            bits = ceil_log2(self._capacity)
+            m.submodules.results = results = Memory(shape=len(result), depth=1 << bits, init=[])
+            write, read = results.write_port(), results.read_port(domain="comb")
+            write_at = Signal(bits)
+            read_at = Signal(bits)
+            m.d.comb += [
+                write.addr.eq(write_at),
+                write.data.eq(self.result),
+                write.en.eq(self.push),
+                read.addr.eq(read_at),
+            ]
+            m.d.sync += [write_at.eq(write_at + self.push), read_at.eq(read_at + refill)]
+            waiting, result = write_at != read_at, read.data
+
+        m.d.comb += refill.eq(waiting & (self.ready | ~self.valid))
+        with m.If(taken):
+            m.d.sync += self.valid.eq(0)
+        with m.If(refill):
+            m.d.sync += [self.valid.eq(1), self.oldest.eq(result)]
+        return m

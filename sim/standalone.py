@@ -1,0 +1,59 @@
+"""A self-checking plain-Verilog testbench, for simulators that have no cocotb."""
+
+from pathlib import Path
+
+import numpy as np
+from jinja2 import Template
+
+from ..design import Design
+from ..golden.compiled import CompiledModel
+from ..hdl.ports import field_bits
+from ..hdl.top import top_ports
+from ..signals import channels, stimuli
+from ..signals.scenario import Controls
+
+# Event-driven simulators take time in proportion to taps × samples.
+_MAX_SAMPLES = 1000
+_MIN_SAMPLES = 200
+_TAP_SAMPLES = 100_000
+
+
+def standalone_testbench(design: Design) -> str:
+    """Convergence, both modes, frozen samples and both rails, with the vectors in the file."""
+    rng = np.random.default_rng(0)
+    sample, field = design.formats.sample, field_bits(design)
+    count = min(max(_TAP_SAMPLES // design.total_taps, _MIN_SAMPLES), _MAX_SAMPLES)
+    count += max(design.bulk_delay, design.reference_delay)
+    x = stimuli.pam(rng, (count, design.inputs)) * min(design.input_rms / 0.35, 1)
+    d = channels.received(rng, x, channels.sparse(rng, design.total_taps), snr_db=40)
+    d = np.concatenate([np.zeros(design.bulk_delay), d])[:count]
+    codes = stimuli.to_codes(np.column_stack([x, d]), sample)
+    codes[-40:] = rng.choice([sample.min, sample.max], codes[-40:].shape)
+    revert, freeze, deciding = rng.random((3, count)) < 0.1
+    model = CompiledModel(design)
+    outputs = model.process(codes[:, :-1], codes[:, -1], Controls(revert, freeze, ~deciding))
+
+    def word(values: np.ndarray, bits: int) -> str:
+        digits = (f"{int(value) % (1 << bits):0{-(-bits // 4)}x}" for value in values[::-1])
+        return f"{len(values) * bits}'h{'_'.join(digits)}"
+
+    results = [outputs.y, outputs.e] + [outputs.decision] * bool(design.slicer_levels)
+    pins = np.column_stack([freeze, revert, ~deciding]).astype(int)
+    vectors = [
+        (word(sent, field), "".join(map(str, pin)), word(result, field))
+        for sent, pin, result in zip(codes, pins, np.column_stack(results), strict=True)
+    ]
+    ports = top_ports(design)
+    reads_weights = any(port.name == "weight_read" for port in ports)
+    weight_bits = design.formats.weight.bits
+    template = Path(__file__).with_name("standalone.v.j2").read_text(encoding="utf-8")
+    return Template(template, trim_blocks=True, keep_trailing_newline=True).render(
+        design=design,
+        ports=ports,
+        field=field,
+        result_fields=len(results),
+        vectors=vectors,
+        weights=[word(code, weight_bits) for code in model.weights[:, None]] * reads_weights,
+        weight_bits=weight_bits,
+        patience=8 * (design.timing.latency + design.timing.reset_clocks) + 100,
+    )

@@ -1,0 +1,84 @@
+"""The core in Amaranth's own simulator, as a design that embeds it would run it."""
+
+import numpy as np
+import pytest
+from amaranth.sim import Simulator
+from ssslms.golden.model import Model
+from ssslms.hdl.core import Core
+from ssslms.hdl.ports import field_bits
+from ssslms.signals.random_designs import random_design
+from ssslms.signals.scenario import Controls
+
+
+def signed(code, bits):
+    return (code + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_core_matches_the_model_and_its_stated_timing(seed):
+    rng = np.random.default_rng(seed)
+    design = random_design(rng, max_taps=5).replace(weight_access=True, registers=False)
+    core, model, timing, field = Core(design), Model(design), design.timing, field_bits(design)
+    sample, weight = design.formats.sample, design.formats.weight
+
+    async def stream(ctx, stall):
+        count = 25
+        codes = rng.integers(sample.min, sample.max + 1, (count, design.inputs + 1))
+        codes >>= rng.integers(0, 3)
+        pins = {name: rng.random(count) < 0.2 for name in ("freeze", "revert_to_lms", "train")}
+        want = model.process(codes[:, :-1], codes[:, -1], Controls(**pins))
+        accepted, taken, got = [], [], []
+        for clock in range(count * 8 * timing.clocks_per_sample + 40):
+            n = min(len(accepted), count - 1)
+            word = sum(int(c) % (1 << field) << field * i for i, c in enumerate(codes[n]))
+            ctx.set(core.s_axis_tdata, word)
+            for name in pins.keys() & core.signature.members.keys():
+                ctx.set(getattr(core, name), int(pins[name][n]))
+            ctx.set(core.s_axis_tvalid, len(accepted) < count and rng.random() >= stall)
+            ctx.set(core.m_axis_tready, rng.random() >= stall)
+            if ctx.get(core.s_axis_tvalid & core.s_axis_tready):
+                accepted.append(clock)
+            if ctx.get(core.m_axis_tvalid & core.m_axis_tready):
+                word = ctx.get(core.m_axis_tdata)
+                got.append((signed(word, field), signed(word >> field, field)))
+                taken.append(clock)
+            await ctx.tick()
+            if len(got) == count:
+                break
+        assert got == list(zip(want.y, want.e, strict=True))
+        if not stall:
+            assert set(np.diff(accepted)) == {timing.clocks_per_sample}
+            assert set(np.subtract(taken, accepted)) == {timing.latency}
+
+    async def event(ctx, strobe, address=0, code=0):
+        ctx.set(core.weight_address, address)
+        ctx.set(core.weight_wdata, code)
+        ctx.set(strobe, 1)
+        await ctx.tick()
+        ctx.set(strobe, 0)
+        while ctx.get(core.busy):
+            await ctx.tick()
+
+    async def bench(ctx):
+        for _ in range(timing.reset_clocks):
+            assert not ctx.get(core.s_axis_tready)
+            await ctx.tick()
+        assert ctx.get(core.s_axis_tready)
+        for stall in (0, 0.5):
+            await stream(ctx, stall)
+            load = int(rng.integers(design.total_taps)), int(rng.integers(weight.min, weight.max))
+            model.load(*load)
+            await event(ctx, core.weight_load, *load)
+            await stream(ctx, stall)
+            for address, code in enumerate(model.weights):
+                await event(ctx, core.weight_read, address)
+                assert signed(ctx.get(core.weight_rdata), weight.bits) == code
+            assert ctx.get(core.saturated) == model.saturations.flags
+            await stream(ctx, stall)
+            model.restart()
+            await event(ctx, core.restart)
+
+    simulator = Simulator(core)
+    simulator.add_clock(1e-8)
+    simulator.add_testbench(bench)
+    simulator.run()
