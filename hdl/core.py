@@ -29,8 +29,9 @@ def tap_class(design: Design) -> type[Tap] | type[Lane]:
 class Core(wiring.Component):
     """The adaptive filter: the controller, and a datapath that holds the taps.
 
-    Its ports are those of the generated Verilog, and docs/core.md has their contract. A sample is accepted every `design.timing.clocks_per_sample` clocks while results are taken,
-    and its result is offered `design.timing.latency` clocks later.
+    Its ports are those of the generated Verilog, and docs/core.md has their contract. A sample is
+    accepted every `design.timing.clocks_per_sample` clocks while results are taken, and its result
+    is offered `design.timing.latency` clocks later.
     """
 
     def __init__(self, design: Design, make_tap: TapFactory | None = None) -> None:

@@ -21,7 +21,7 @@ def gain_ports(design: Design) -> dict[str, Any]:
 
 
 def finish_gain(m: Module, ports: Any, product: Value, shift: int, registered: bool) -> None:
-    """Drives `gain` and `clipped` with `product` / 2^shift, rounded and limited to ±the top code."""
+    """Drives `gain` and `clipped` from `product` / 2^shift, rounded, within ±the top code."""
     bits = len(ports.gain)
     carry = carry_to_even(m, product, shift)
     # Sign-extended, so that there are always low bits to test.

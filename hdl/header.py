@@ -21,7 +21,7 @@ def header(design: Design) -> str:
     gain = f"{formats.gain_lms} in an LMS step"
     if design.update != "lms":
         gain += f", otherwise {formats.gain_ssslms}"
-    sections = {
+    sections: dict[str, dict[str, object]] = {
         "Timing": {
             "clocks per sample": timing.clocks_per_sample,
             "latency": f"{timing.latency} clocks",

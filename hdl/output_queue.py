@@ -10,7 +10,7 @@ from amaranth.utils import ceil_log2
 
 
 class OutputQueue(wiring.Component):
-    """Holds `capacity` results. `reserve` claims a place while there is `room`, and `push` fills it.
+    """Holds `capacity` results. `reserve` claims a place while there is `room`; `push` fills it.
 
     `room` is a register, which keeps the two handshakes apart. A result is `valid` `latency`
     clocks after its `push`.

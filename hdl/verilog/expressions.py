@@ -162,8 +162,8 @@ class Expressions:
         a, b = operands
         is_signed = a.shape().signed or b.shape().signed
         if operator == ">>":
-            source = self._own(a)
-            code = f"$signed({source.code}) >>>" if a.shape().signed else f"{source.operand()} >>"
+            left = self._own(a)
+            code = f"$signed({left.code}) >>>" if a.shape().signed else f"{left.operand()} >>"
             return Text(f"{code} {self._own(b).operand()}", operator)
         widths = [len(each) + (is_signed and not each.shape().signed) for each in operands]
         if operator in _COMPARISONS:
