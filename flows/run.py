@@ -45,7 +45,8 @@ def run(
         names["decisions"] = "decisions.csv"
     with OutputFolder(output or Path("build", design.name), "run", recording.paths) as folder:
         paths = {role: folder.file(name) for role, name in names.items()}
-        scores, survey = Scores(design, job), Survey(design, job)
+        scores = Scores(design, job)
+        survey = Survey(scores)
         _filter(scores, survey, paths)
         write_weights(paths["weights"], design, scores.model.weights)
         files = {role: folder.final(name) for role, name in names.items()}
@@ -142,7 +143,9 @@ def _conclude(scores: Scores, survey: Survey, compare: bool, files: dict[str, Pa
 
 def _link(scores: Scores) -> Link | None:
     decisions = scores.decisions
-    return decisions and Link(
+    if decisions is None:
+        return None
+    return Link(
         train=scores.job.train,
         mse_db=finite(scores.mse_db),
         symbol_error_rate=decisions.error_rate,

@@ -4,7 +4,7 @@ import json
 import shlex
 from typing import Any
 
-from ..studies.run.results import Advice, Link, RunResult
+from ..studies.run.results import Advice, Delay, Link, RunResult
 from .terminal import print_fields, print_note, print_table
 
 
@@ -40,15 +40,18 @@ def _fields(result: RunResult) -> list[tuple[str, object]]:
         fields.append(("protection", f"acted {result.protected_share:.1%} of the time"))
     level = result.level
     fields.append(("level of x", f"RMS {level.mean:.2g}, and {level.loud:.2g} where it is loud"))
-    if delay := result.delay:
-        fit = f"bulk_delay = {delay.bulk_delay}"
-        if result.link or delay.reference_delay:
-            fit = f"reference_delay = {delay.reference_delay}" + f" with {fit}" * bool(
-                delay.bulk_delay
-            )
-        place = f"{delay.first} to {delay.last} samples, strongest at {delay.peak}"
-        fields.append(("delay", f"{place}; {fit} fits"))
+    if result.delay:
+        fields.append(("delay", _delay(result.delay, is_link=bool(result.link))))
     return fields + list(result.files.items())
+
+
+def _delay(delay: Delay, *, is_link: bool) -> str:
+    found = f"the echo is at {delay.first} to {delay.last} samples, strongest at {delay.peak}"
+    if is_link:
+        found = f"x lags d by {delay.peak} samples"
+    if delay.reference_delay or (is_link and not delay.bulk_delay):
+        return f"{found}; reference_delay = {delay.reference_delay} fits"
+    return f"{found}; bulk_delay = {delay.bulk_delay} fits"
 
 
 def _link_fields(link: Link) -> list[tuple[str, object]]:

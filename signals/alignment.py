@@ -10,6 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from .stimuli import Reals
 
 _FEWEST_SAMPLES = 64
+_LONGEST_RESPONSE = 4096
 # In standard deviations of the estimate's noise, which has heavy tails for speech.
 _CLEAR_PEAK, _CLEAR_TAP = 14, 7
 
@@ -33,8 +34,11 @@ class Arrivals:
         return int(first), int(last)
 
     def share_outside(self, start: int, taps: int) -> float:
-        outside = (self.lags < start) | (self.lags >= start + taps)
-        return float(self.energies[outside].sum() / self.energies.sum())
+        return float(self.energies[~self._covered(start, taps)].sum() / self.energies.sum())
+
+    def inside(self, start: int, taps: int) -> "Arrivals | None":
+        covered = self._covered(start, taps)
+        return Arrivals(self.lags[covered], self.energies[covered]) if covered.any() else None
 
     def best_start(self, taps: int) -> int:
         """The first lag of the window of `taps` that holds most, with a little room in front."""
@@ -46,6 +50,9 @@ class Arrivals:
         held = sums[np.searchsorted(self.lags, self.lags + taps)] - sums[:-1]
         return int(self.lags[held.argmax()])
 
+    def _covered(self, start: int, taps: int) -> NDArray[np.bool_]:
+        return (self.lags >= start) & (self.lags < start + taps)
+
 
 def find_arrivals(sources: NDArray[np.integer], sinks: NDArray[np.integer]) -> Arrivals | None:
     """The paths from the columns of `sources` to those of `sinks`; None if there is no trace."""
@@ -53,7 +60,8 @@ def find_arrivals(sources: NDArray[np.integer], sinks: NDArray[np.integer]) -> A
     lags, places = np.unique(np.concatenate([lags for lags, _ in found]), return_inverse=True)
     if not len(lags):
         return None
-    return Arrivals(lags, np.bincount(places, np.concatenate([energy for _, energy in found])))
+    energies = np.bincount(places, np.concatenate([energy for _, energy in found]))
+    return Arrivals(lags, energies.astype(np.float64))
 
 
 def _clear_taps(
@@ -63,9 +71,13 @@ def _clear_taps(
     if shorter < _FEWEST_SAMPLES or not np.ptp(source) or not np.ptp(sink):
         return np.zeros(0, int), np.zeros(0)
     response = np.abs(_deconvolve(source, sink))
-    peak = int(response.argmax())
-    near = np.arange(max(peak - shorter // 4, 0), min(peak + shorter // 4, len(response)))
-    noise = 1.48 * np.median(response[near])
+    # Where the signals hardly overlap, their cut ends look like an arrival.
+    edge = shorter // 4
+    peak = edge + int(response[edge:-edge].argmax())
+    reach = min(edge, _LONGEST_RESPONSE)
+    near = np.arange(peak - reach, peak + reach)
+    # The lower quartile, since a long response fills up to half of `near`.
+    noise = np.quantile(response[near], 0.25) / 0.32
     clear = near[response[near] > max(_CLEAR_TAP * noise, response[peak] / 50)]
     if response[peak] < _CLEAR_PEAK * noise:
         clear = clear[:0]

@@ -3,8 +3,7 @@
 import math
 
 import numpy as np
-
-from .stimuli import Reals
+from numpy.typing import NDArray
 
 _SHORTEST_FRAME = 64
 
@@ -12,17 +11,18 @@ _SHORTEST_FRAME = 64
 class LevelMeter:
     """Measures blocks of shape (n, inputs) in frames as long as a delay line of `taps`.
 
-    Every level is an RMS, averaged over the inputs.
+    Every level is an RMS, averaged over the inputs. `tone_samples` is the length over which a
+    tone must hold, at most `taps`; 0 looks for none.
     """
 
-    def __init__(self, taps: int, *, find_tones: bool = False) -> None:
-        self._taps, self._find_tones = taps, find_tones
+    def __init__(self, taps: int, *, tone_samples: int = 0) -> None:
+        self._taps, self._tone_samples = taps, tone_samples
         self._frames = 0
         self._power_sum = self._squared_power_sum = self._top_power = 0.0
         self.strongest_tone = 0.0
-        """The most power that a frame had at one frequency: its largest eigenvalue, nearly."""
+        """The most power that a frame had near one frequency, summed over the inputs."""
 
-    def add(self, x: Reals) -> None:
+    def add(self, x: NDArray[np.floating]) -> None:
         length = self._taps * math.ceil(_SHORTEST_FRAME / self._taps)
         if not self._frames:
             length = min(length, len(x))
@@ -34,9 +34,9 @@ class LevelMeter:
         self._power_sum += power.sum()
         self._squared_power_sum += np.square(power).sum()
         self._top_power = max(self._top_power, power.max())
-        if self._find_tones and length % self._taps == 0:
-            lines = frames.reshape(len(frames), -1, self._taps, x.shape[1])
-            spectra = np.abs(np.fft.rfft(lines, 2 * self._taps, axis=2)) ** 2 / self._taps
+        if size := min(self._tone_samples, length):
+            pieces = frames[:, : length // size * size].reshape(len(frames), -1, size, x.shape[1])
+            spectra = 2 * np.abs(np.fft.rfft(pieces, 2 << size.bit_length(), 2) / size) ** 2
             self.strongest_tone = max(self.strongest_tone, spectra.mean(1).sum(-1).max())
 
     @property

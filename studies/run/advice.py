@@ -18,7 +18,7 @@ Settings = dict[str, Any]
 TRIAL_SAMPLES = 1 << 20
 _FAR_DB, _FAR_NORMALISED_DB = 3, 12
 _WORTH_HARDWARE_DB = 2
-_POOR_ERLE_DB = 3
+_POOR_ERLE_DB = 6
 
 
 def advise(scores: Scores, survey: Survey) -> tuple[tuple[Advice, ...], Trial | None]:
@@ -82,7 +82,8 @@ class _Adviser:
     def reference_delay(self) -> None:
         delay = self.survey.delay
         if delay and (start := delay.bulk_delay - delay.reference_delay) != self._start:
-            message = f"x lags d by {delay.peak:,} samples, which the design's delays do not suit"
+            lag = f"x {'lags' if delay.peak >= 0 else 'leads'} d by {abs(delay.peak):,} samples"
+            message = f"{lag}, and the taps do better at another delay"
             self._say("delay", message, delay_keys(start))
 
     def echo_window(self) -> None:
@@ -104,9 +105,9 @@ class _Adviser:
         best, merit = None, before.merit_db if before else -math.inf
         for option in options:
             trial = self._trial(option | level)
-            if trial and trial.erle_db > _POOR_ERLE_DB and trial.merit_db > merit + 2:
+            if trial and not trial.diverged and trial.merit_db > merit + _WORTH_HARDWARE_DB:
                 best, merit = option, trial.merit_db
-        if best is None and arrivals.share_outside(self._start, design.taps) > 0.5:
+        if best is None and outside > 0.9 and self.run.erle_db < _POOR_ERLE_DB:
             best = options[-1]
         if best is not None:
             message = (
@@ -134,21 +135,21 @@ class _Adviser:
             self._say("level", message, {"input_rms": fit})
 
     def steps(self) -> None:
-        latest = self.latest
-        if not (latest.diverged or latest.erle_db < _POOR_ERLE_DB):
+        latest, design = self.latest, self.latest.design
+        chosen = design.mu_lms or design.mu_ssslms
+        strained = latest.model.saturations.y or latest.erle_db < _POOR_ERLE_DB
+        if not (latest.diverged or chosen or strained):
             return
-        design = latest.design
-        derived = design.replace(mu_lms=None, mu_ssslms=None).steps
+        fit = self.survey.fitting_rms(design)
+        derived = design.replace(input_rms=fit, mu_lms=None, mu_ssslms=None).steps
         names = ["mu_lms"] if design.update == "lms" else ["mu_lms", "mu_ssslms"]
-        ladder = [
-            {n: min(getattr(design.steps, n), getattr(derived, n) / 2**halvings) for n in names}
-            for halvings in range(6)
-        ]
-        for rung in ladder:
-            settings = {name: float(f"{step:.2g}") for name, step in rung.items()}
-            trial = self._trial(settings)
+        for halvings in range(8 if latest.diverged else 3):
+            steps = {n: float(f"{getattr(derived, n) / 2**halvings:.2g}") for n in names}
+            trial = self._trial(steps)
             if trial and not trial.diverged and (latest.diverged or self._gain(trial) > 3):
-                self._say("steps", "the steps are too large for these signals", settings, trial)
+                large = any(getattr(design.steps, n) > 1.1 * step for n, step in steps.items())
+                message = f"the steps are too {'large' if large else 'small'} for these signals"
+                self._say("steps", message, steps, trial)
                 return
 
     def rails(self) -> None:
@@ -176,7 +177,7 @@ class _Adviser:
 
     def guard_bits(self) -> None:
         design = self.latest.design
-        if self.latest.diverged:
+        if self.latest.diverged or not self.latest.reference.tail:
             return
         formats, loud = design.formats, self.survey.level.loud
         step = design.steps.mu_lms
@@ -198,19 +199,22 @@ class _Adviser:
 
     def limits(self) -> None:
         """Say what holds the result back where no setting that we can try would help."""
-        latest, design = self.latest, self.latest.design
+        latest = self.latest
         if latest.diverged:
             return
-        if not self.survey.arrivals and (latest.erle_db < _POOR_ERLE_DB or latest.decisions):
-            if not latest.decisions or latest.decisions.lost_lock:
-                message = "found no trace of x in d: check the files and channels, or record more"
-                self._say("unrelated", message)
-        elif latest.erle_db < _POOR_ERLE_DB:
+        failed = latest.decisions.lost_lock if latest.decisions else latest.erle_db < _POOR_ERLE_DB
+        if failed and not self.survey.arrivals:
+            message = "x and d seem unrelated: check the files and channels, or record more"
+            self._say("unrelated", message)
+        elif failed and latest.decisions:
+            message = "the eye does not stay open: train for longer, or check x for noise and nulls"
+            self._say("convergence", message)
+        elif failed:
             message = "the filter removes little of d: it may need more samples, or d is noisy"
             self._say("convergence", message)
-        elif latest.decisions and latest.decisions.lost_lock:
-            message = "the eye does not stay open: train for longer, or check the noise in x"
-            self._say("convergence", message)
+        elif 0 < latest.error.tail_mean < 0.6 and not self.job.recording.codes:
+            message = "the error is under one LSB, so rounding limits it: raise sample_bits"
+            self._say("resolution", message)
         if latest.model.saturations.y > latest.job.samples / 1000:
             self._say("clipping", "y saturates often: scale d down, and check it for clipping")
 

@@ -27,7 +27,7 @@ def compare(
     mu_lms = (plain if design.normalise else design).steps.mu_lms
     delta = design.total_taps * max(level.mean, lsb) ** 2 / 32
     start = design.initial_weights
-    filters = {
+    filters: dict[str, Lms | Nlms | Ipnlms] = {
         "LMS": Lms(taps, mu_lms, inputs=inputs, initial_weights=start),
         "NLMS": Nlms(taps, _NORMALISED_STEP, delta, inputs=inputs, initial_weights=start),
         "IPNLMS": Ipnlms(taps, _NORMALISED_STEP, delta, inputs=inputs, initial_weights=start),
@@ -47,8 +47,8 @@ def compare(
             name,
             step,
             early_erle_db=finite(ratio_db(scores.reference.head, error.head)),
-            erle_db=finite(ratio_db(scores.reference.tail, error.tail)),
-            mse_db=finite(ratio_db(error.tail_mean, lsb**-2)),
+            erle_db=finite(ratio_db(scores.reference.tail, max(error.tail, 1))),
+            mse_db=finite(ratio_db(max(error.tail, 1), error.quarter / lsb**2)),
         )
 
     step = design.steps.mu_ssslms if design.update == "blend" else design.steps.mu_lms

@@ -15,7 +15,8 @@ class Curve:
 
     def __init__(self, samples: int, narrowest: int = 16) -> None:
         self.width = max(math.ceil(samples / _MOST_BINS), narrowest)
-        self.starts = np.arange(0, samples, self.width)
+        # The last bin takes what is left over, since a short one would be noisy.
+        self.starts = self.width * np.arange(max(samples // self.width, 1))
         self.counts = np.diff(self.starts, append=samples)
         self.sums = np.zeros(len(self.starts))
         self.quarter = max(samples // 4, 1)
@@ -23,7 +24,8 @@ class Curve:
         self.head = self.tail = 0.0
 
     def add(self, start: int, values: NDArray[np.number | np.bool_]) -> None:
-        bins = slice(start // self.width, math.ceil((start + len(values)) / self.width))
+        first = min(start // self.width, len(self.starts) - 1)
+        bins = slice(first, math.ceil((start + len(values)) / self.width))
         edges = np.maximum(self.starts[bins] - start, 0)
         self.sums[bins] += np.add.reduceat(values, edges, dtype=np.float64)
         self.head += float(values[: max(self.quarter - start, 0)].sum())

@@ -50,7 +50,7 @@ class Decisions:
             if np.abs(shift).sum() / 2 > _COLLAPSED:
                 return "they use the levels quite unlike the symbols of d"
         bins = self._scatter
-        judged = (bins.starts >= self._first_decision) & (bins.counts == bins.width)
+        judged = bins.starts >= self._first_decision
         unchecked = bins.starts >= bins.starts[self.scored.sums > 0].max(initial=0)
         slips = (bins.means > closed) | (self.wrong.means > _UNLOCKED_ERROR_RATE)
         if (slipped := bins.starts[judged & unchecked & slips]).size:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...design import Design
 
-Reals = NDArray[np.float64]
+Reals = NDArray[np.floating]
 
 
 @dataclass(frozen=True)

@@ -43,11 +43,13 @@ class Scores:
 
     @property
     def erle_db(self) -> float:
-        return ratio_db(self.reference.tail, self.error.tail)
+        # An error of zero counts as one LSB in one sample, so that scripts get a number.
+        return ratio_db(self.reference.tail, max(self.error.tail, 1))
 
     @property
     def mse_db(self) -> float:
-        return ratio_db(self.miss.tail_mean, self.design.formats.sample.lsb**-2)
+        full_scale = self.miss.quarter / self.design.formats.sample.lsb**2
+        return ratio_db(max(self.miss.tail, 1), full_scale)
 
     @property
     def merit_db(self) -> float:

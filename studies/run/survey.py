@@ -12,20 +12,24 @@ from ...signals.alignment import Arrivals, find_arrivals
 from ...signals.files import Codes
 from ...signals.level import LevelMeter
 from .results import Delay, Level, Reals
-from .scores import score
-from .stream import Block, Job
+from .scores import Scores, score
+from .stream import Block
 
 MAX_DELAY = 65536
 _MOST_POINTS = 8000
-_MOST_SYMBOLS_TRIED = 1 << 15
+# For the proportionate steps, and for tones that peak between two frames.
+_TONE_MARGIN = 1.6
+_SYMBOLS_TRIED = 12_000
 
 
 class Survey:
     """Takes a run's blocks, and keeps two of them to find the delay in."""
 
-    def __init__(self, design: Design, job: Job) -> None:
-        self.design, self.job = design, job
-        self._meter = LevelMeter(design.taps, find_tones=design.timing.update_delay > 0)
+    def __init__(self, scores: Scores) -> None:
+        self._scores, self.design, self.job = scores, scores.design, scores.job
+        # A delayed update cannot tell apart frequencies that stay in step for the whole loop.
+        taps, delay = self.design.taps, self.design.timing.update_delay
+        self._meter = LevelMeter(taps, tone_samples=min(taps, 2 * delay + 1) if delay else 0)
         self._previous: list[tuple[Codes, Codes]] = []
         self._excerpt: list[tuple[Codes, Codes]] = []
         self._excerpt_energy = -1.0
@@ -76,7 +80,8 @@ class Survey:
             steps = design.replace(input_rms=1, mu_lms=None, mu_ssslms=None).steps
             alternates = design.update != "lms" and steps.lms_period == 2
             lag = design.timing.update_delay * (1 if alternates else 2) + 1
-            fit = max(fit, math.sqrt(steps.mu_lms * meter.strongest_tone * lag / math.pi))
+            eigenvalue = design.taps * meter.strongest_tone / 2
+            fit = max(fit, math.sqrt(_TONE_MARGIN * steps.mu_lms * eigenvalue * lag / math.pi))
         return float(f"{min(max(fit, 1e-3), 1):.2g}")
 
     @cached_property
@@ -84,7 +89,12 @@ class Survey:
         x = np.concatenate([x for x, _ in self._excerpt])
         if self.design.slicer_levels:
             return find_arrivals(self.symbols[:, None], x)
-        return find_arrivals(x, np.concatenate([d for _, d in self._excerpt])[:, None])
+        found = find_arrivals(x, np.concatenate([d for _, d in self._excerpt])[:, None])
+        window = window_start(self.design), self.design.taps
+        if found and self._scores.erle_db > 20 and found.share_outside(*window) > 0.1:
+            # The taps could not have done so well: x repeats, and these are copies of the echo.
+            return found.inside(*window)
+        return found
 
     @cached_property
     def delay(self) -> Delay | None:
@@ -105,7 +115,7 @@ class Survey:
             design = design.replace(input_rms=self.fitting_rms(design), mu_lms=None, mu_ssslms=None)
         own = window_start(design)
         starts = sorted({-cursor - design.taps * eighth // 8 for eighth in range(1, 8)})
-        symbols = min(self.job.recording.d_samples, _MOST_SYMBOLS_TRIED)
+        symbols = min(self.job.recording.d_samples, max(_SYMBOLS_TRIED, 50 * design.total_taps))
         job = replace(self.job, samples=min(self.job.samples, symbols + max(cursor, 0)))
         job = replace(job, train=job.recording.d_samples)
 
@@ -117,7 +127,7 @@ class Survey:
 
         merits = {start: merit(start) for start in starts}
         best = max(merits.values())
-        if merit(own) >= best - 1:
+        if 0 <= -cursor - own < design.taps and merit(own) >= best - 1:
             return own
         good = [start for start in starts if merits[start] >= best - 0.5]
         return good[len(good) // 2]
