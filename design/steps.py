@@ -56,8 +56,8 @@ def derive_steps(design: Design) -> Steps:
     if period is None:
         period = 0 if design.update == "blend" else 2
     stable_lms, stable_ssslms = _stable_steps(design, period)
-    mu_lms = _significant(design.mu_lms or stable_lms)
-    mu_ssslms = _significant(design.mu_ssslms or stable_ssslms)
+    mu_lms = nearest_step(design.mu_lms or stable_lms)
+    mu_ssslms = nearest_step(design.mu_ssslms or stable_ssslms)
 
     formats = design.formats
     lms_offset = formats.gain_lms.fraction - formats.sample.fraction
@@ -111,6 +111,6 @@ def _stable_steps(design: Design, lms_period: int) -> tuple[float, float]:
     return min(mu_lms, MAX_STEP), min(mu_ssslms, MAX_STEP)
 
 
-def _significant(step: float) -> float:
+def nearest_step(step: float) -> float:
     mantissa, exponent = math.frexp(step)
     return math.ldexp(round(mantissa * 2**SIGNIFICANT_BITS), exponent - SIGNIFICANT_BITS)
