@@ -7,12 +7,13 @@ once per combination, and a run compiles only what it uses.
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.types.function_type import CompileResultWAP
 from numba.core.typing import Signature
 from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import lower_builtin
@@ -31,7 +32,7 @@ def _source_digest() -> str:
 
 
 class Kernel:
-    """A function that Python or a kernel calls, or that a kernel receives as `compiled`.
+    """A function that Python or a kernel calls, or that a kernel receives as `pointer`.
 
     `variant` tells apart the closures that one definition yields.
     """
@@ -48,6 +49,15 @@ class Kernel:
             with global_compiler_lock:
                 self._compiled = self._compiled or self._compile()
         return self._compiled
+
+    @cached_property
+    def pointer(self) -> Any:
+        """The function as an argument to another kernel, with its address looked up once."""
+        if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+            return self._function
+        pointer = CompileResultWAP(self.compiled.overloads[self._signature.args])
+        pointer._numba_type_ = numba.types.FunctionType(self._signature)
+        return pointer
 
     @property
     def _numba_type_(self) -> Any:

@@ -144,7 +144,7 @@ def search(
         if cancelled is not None and cancelled.is_set():
             raise KeyboardInterrupt
         span = (epoch, min(epoch + stride, epochs))
-        _epochs(*(k.compiled for k in kernels), *arguments, curve, *span)
+        _epochs(*(k.pointer for k in kernels), *arguments, curve, *span)
     count = swarm.particles
     return Run(
         parameters=swarm.leader,

@@ -54,12 +54,18 @@ def random_denominators(rng: np.random.Generator, count: int, order: int, reach:
 
 def pole_radius(tail: Floats) -> float:
     """The largest pole of 1 + tail[0]·z⁻¹ + …"""
-    return float(np.abs(poles(tail)).max(initial=0.0))
+    return float(pole_radii(tail))
 
 
-def poles(tail: Floats) -> NDArray[np.complex128]:
-    companion = np.eye(len(tail), k=-1)
-    companion[:1] = -tail
+def pole_radii(tails: Floats) -> Floats:
+    """`pole_radius` of each row."""
+    return np.abs(poles(tails)).max(axis=-1, initial=0.0)
+
+
+def poles(tails: Floats) -> NDArray[np.complex128]:
+    order = tails.shape[-1]
+    companion = np.zeros((*tails.shape, order)) + np.eye(order, k=-1)
+    companion[..., :1, :] = -tails[..., None, :]
     return np.linalg.eigvals(companion).astype(complex)
 
 

@@ -13,6 +13,7 @@ from ...common.errors import InputError
 from ..engine.compiler import Kernel
 from ..engine.instructions import INTEGER, MATRIX, VECTOR
 from ..engine.lanes import Floats
+from ..engine.stability import pole_radius
 
 LAYOUT = INTEGER[::1]
 # fitness(position, layout, x, d, start, first, stop, out): each particle's filter starts at rest
@@ -22,7 +23,7 @@ FITNESS = types.none(MATRIX, LAYOUT, VECTOR, VECTOR, INTEGER, INTEGER, INTEGER, 
 # memory is in `state`. Each sample fills a vector of columns of `out` with ∂y/∂parameters, then y.
 GRADIENT = types.none(MATRIX, INTEGER, LAYOUT, VECTOR, INTEGER, INTEGER, MATRIX, MATRIX)
 
-# The normal matrix of a fit has this many rows and columns.
+# A fit holds a square matrix with a row for each parameter.
 MOST_PARAMETERS = 8192
 STRUCTURES: dict[str, type["Structure"]] = {}
 
@@ -32,12 +33,11 @@ class Structure(ABC):
 
     name: ClassVar[str]
     usage: ClassVar[str]
-    # How many starting points the default fit races.
-    racers: ClassVar[int] = 16
 
     size: int  # parameters
     layout: NDArray[np.intp]  # whatever the kernels need to know of the orders
     reach: int = 0  # how far before sample n the kernels read x
+    memory: int = 0  # how long the past stays in the filter, its feedback aside
     gradient_states: int = 0
     denominators: tuple[tuple[int, int], ...] = ()  # the first parameter and the order of each
 
@@ -67,8 +67,11 @@ class Structure(ABC):
         """The parameters that do to x·x_scale and d·d_scale what these do to x and d."""
 
     @abstractmethod
-    def coefficients(self, parameters: Floats) -> dict[str, Any]:
-        """The parameters under the names that users know, as plain lists and numbers."""
+    def coefficients(self, parameters: Floats, delay: int = 0) -> dict[str, Any]:
+        """The parameters under the names that users know, as plain lists and numbers.
+
+        They include a `delay` of the input by that many samples.
+        """
 
     def random_starts(self, rng: np.random.Generator, count: int) -> Floats:
         """Stable candidates, a row each, for signals of unit power."""
@@ -81,6 +84,10 @@ class Structure(ABC):
     def solve(self, x: Floats, d: Floats, warmup: int) -> Floats | None:
         """The least-squares parameters, if there is a closed form."""
         return None
+
+    def pole_radius(self, parameters: Floats) -> float:
+        radii = (pole_radius(parameters[at : at + order]) for at, order in self.denominators)
+        return max(radii, default=0.0)
 
     @cached_property
     def denominator_table(self) -> NDArray[np.intp]:

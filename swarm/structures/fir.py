@@ -25,5 +25,5 @@ class FIR(Volterra):
     def output(self, parameters: Floats, x: Floats) -> Floats:
         return convolve(x, parameters)[: len(x)]
 
-    def coefficients(self, parameters: Floats) -> dict[str, Any]:
-        return {"b": parameters.tolist(), "a": [1.0]}
+    def coefficients(self, parameters: Floats, delay: int = 0) -> dict[str, Any]:
+        return {"b": [0.0] * delay + parameters.tolist(), "a": [1.0]}

@@ -71,12 +71,12 @@ def _gradient(
 class IIR(Structure):
     name = "iir"
     usage = "iir:NUMERATOR_ORDER,DENOMINATOR_ORDER"
-    racers = 8
     gradient = _gradient
 
     def __init__(self, nb: int, na: int) -> None:
         self.section = Section(nb, na)
         self.size = self.section.size
+        self.memory = nb
         self.layout = np.array([nb, na], dtype=np.intp)
         self.gradient_states = self.section.gradient_states
         self.denominators = ((nb + 1, na),)
@@ -99,9 +99,9 @@ class IIR(Structure):
         b, a = self.section.split(parameters)
         return np.concatenate([b * (d_scale / x_scale), a[1:]])
 
-    def coefficients(self, parameters: Floats) -> dict[str, Any]:
+    def coefficients(self, parameters: Floats, delay: int = 0) -> dict[str, Any]:
         b, a = self.section.split(parameters)
-        return {"b": b.tolist(), "a": a.tolist()}
+        return {"b": [0.0] * delay + b.tolist(), "a": a.tolist()}
 
     def random_starts(self, rng: np.random.Generator, count: int) -> Floats:
         return self.section.random_starts(rng, count, 0.9)

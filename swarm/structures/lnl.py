@@ -93,7 +93,6 @@ class LNL(Structure):
 
     name = "lnl"
     usage = "lnl:ORDER,POWER,ORDER or lnl:NB,NA,POWER,NB,NA"
-    racers = 48
     gradient = _gradient
     with_lower_powers = False
 
@@ -103,6 +102,7 @@ class LNL(Structure):
         self._second_at = first.size + len(self.powers)
         self.size = self._second_at + second.size
         orders = [first.nb, first.na, self.powers[0], power, second.nb, second.na]
+        self.memory = first.nb + second.nb
         self.layout = np.array(orders, dtype=np.intp)
         chains = self._second_at * second.size
         self.gradient_states = first.gradient_states + second.gradient_states + chains
@@ -141,11 +141,11 @@ class LNL(Structure):
         second[: self.second.nb + 1] *= d_scale
         return scaled
 
-    def coefficients(self, parameters: Floats) -> dict[str, Any]:
+    def coefficients(self, parameters: Floats, delay: int = 0) -> dict[str, Any]:
         first, gains, second = self._stages(parameters)
         (b1, a1), (b2, a2) = self.first.split(first), self.second.split(second)
         return {
-            "first": {"b": b1.tolist(), "a": a1.tolist()},
+            "first": {"b": [0.0] * delay + b1.tolist(), "a": a1.tolist()},
             "powers": self.powers.tolist(),
             "gains": gains.tolist(),
             "second": {"b": b2.tolist(), "a": a2.tolist()},

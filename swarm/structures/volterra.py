@@ -70,7 +70,7 @@ class Volterra(Structure):
     gradient = _gradient
 
     def __init__(self, order: int, degree: int = 2) -> None:
-        self.reach, self.degree = order, degree
+        self.reach, self.memory, self.degree = order, order, degree
         self.size = require_size(math.comb(order + 1 + degree, degree) - 1)
         # Within a degree, pure powers come first, as in eq. 17.
         self.terms = sorted(
@@ -120,5 +120,6 @@ class Volterra(Structure):
         degrees = np.array([len(term) for term in self.terms])
         return parameters * (d_scale / x_scale) / x_scale ** (degrees - 1.0)
 
-    def coefficients(self, parameters: Floats) -> dict[str, Any]:
-        return {"delays": [list(term) for term in self.terms], "weights": parameters.tolist()}
+    def coefficients(self, parameters: Floats, delay: int = 0) -> dict[str, Any]:
+        delays = [[delay + k for k in term] for term in self.terms]
+        return {"delays": delays, "weights": parameters.tolist()}

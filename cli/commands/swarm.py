@@ -1,0 +1,120 @@
+"""`ssslms swarm`: system identification, and the swarm paper's experiments."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ...common.errors import InputError
+from ..options import JsonOption, emit
+
+command = typer.Typer(
+    help="Fit IIR and nonlinear models, and compare particle swarms with their peers.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+Output = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", metavar="DIR", help="Output folder (default: build/swarm)."),
+]
+Seed = Annotated[int, typer.Option(min=0, help="Fixes the result, whatever --workers is.")]
+Workers = Annotated[int, typer.Option(help="Threads for independent trials; -1 for all cores.")]
+
+
+def _count(text: str) -> Any:
+    return typer.Option(metavar="N", help=text, show_default=False)
+
+
+def _settings(pairs: list[str]) -> dict[str, Any]:
+    settings = {}
+    for pair in pairs:
+        key, _, value = pair.partition("=")
+        try:
+            settings[key.strip().lower()] = tomllib.loads(f"value = {value.lower()}")["value"]
+        except tomllib.TOMLDecodeError:
+            raise InputError(
+                f"--set {pair}: write KEY=VALUE, with a number, true or false"
+            ) from None
+    return settings
+
+
+@command.command()
+def identify(
+    x: Annotated[str, typer.Option("--x", metavar="FILE", help="The input: FILE[:CHANNEL].")],
+    d: Annotated[str, typer.Option("--d", metavar="FILE", help="The output: FILE[:CHANNEL].")],
+    model: Annotated[
+        str,
+        typer.Option(
+            "--model",
+            metavar="MODEL",
+            help="fir:ORDER, iir:NUMERATOR_ORDER,DENOMINATOR_ORDER, volterra:ORDER,DEGREE, "
+            "lnl:ORDER,POWER,ORDER or wh:ORDER,DEGREE,ORDER.",
+        ),
+    ],
+    method: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="lm (least squares), pso, mpso, ga, pso-lms, con-lms, lms or sa."
+        ),
+    ] = "lm",
+    validation: Annotated[
+        float, typer.Option(metavar="SHARE", help="The share at the end that is held out.")
+    ] = 0.2,
+    delay: Annotated[int, _count("Samples of pure delay ahead of the model.")] = 0,
+    warmup: Annotated[int | None, _count("Unscored samples at the start (default: found).")] = None,
+    population: Annotated[int | None, _count("Particles (50), or starting points for lm.")] = None,
+    epochs: Annotated[int | None, _count("Epochs in each trial (1000); not for lm.")] = None,
+    trials: Annotated[int | None, _count("Independent trials (4); not for lm.")] = None,
+    window: Annotated[int | None, _count("Score on a sliding window; not for lm.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="One of the method's settings."),
+    ] = None,
+    seed: Seed = 0,
+    workers: Workers = -1,
+    output: Output = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit a stable model of what lies between two recordings."""
+    from ...flows.swarm_identify import identify_files
+    from ...report.swarm_identify import show_identification
+
+    result = identify_files(
+        x,
+        d,
+        model,
+        output,
+        method=method,
+        validation=validation,
+        delay=delay,
+        warmup=warmup,
+        population=population,
+        epochs=epochs,
+        trials=trials,
+        window=window,
+        options=_settings(settings or []),
+        rng=seed,
+        workers=workers,
+    )
+    emit(result, as_json, show_identification)
+
+
+@command.command()
+def reproduce(
+    trials: Annotated[int, typer.Option(metavar="N", help="Trials of each experiment.")] = 50,
+    sliding: Annotated[
+        bool, typer.Option("--sliding", help="Move the window on by a sample every epoch.")
+    ] = False,
+    seed: Seed = 0,
+    workers: Workers = -1,
+    output: Output = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the experiments of Krusienski and Jenkins (2005), and judge the paper's claims."""
+    from ...flows.swarm_reproduce import reproduce_paper
+    from ...report.swarm_reproduce import show_reproduction
+
+    result = reproduce_paper(output, trials=trials, seed=seed, sliding=sliding, workers=workers)
+    emit(result, as_json, show_reproduction)

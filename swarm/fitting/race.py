@@ -1,0 +1,132 @@
+"""The default fit: least squares in closed form, or Levenberg–Marquardt raced from many starts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.lanes import WIDTH, Floats, aligned
+from ..engine.lms_feed import Stream
+from ..engine.marquardt import BLOCK, Descent, iterate
+from ..engine.problem import Problem
+from ..engine.stability import pole_radii
+from ..engine.state import as_columns
+from ..structures import Structure
+
+# The race runs on this many samples (more for large models); the finalists then see them all.
+RACE_SAMPLES = 4096
+MOST_STARTS = 64
+_WITNESSES = 4
+_STEPS, _FINAL_STEPS = 200, 40
+_FIRST_DAMPING, _FINAL_DAMPING = 0.1, 1e-6
+_NEGLIGIBLE = 0.05  # a gain, in squared errors of one sample
+_ROUNDING = 1e-24  # a squared error that is only the arithmetic's
+_SHARPNESS_PRICE = 6.0  # in squared errors of one sample, for each e-fold of ringing time
+_WORK_PER_CALL = 2 * 10**7
+
+
+@dataclass(frozen=True)
+class Fit:
+    parameters: Floats
+    evaluations: int  # passes of one candidate over a window
+
+
+class _Race:
+    """Descends from one vector of starts at a time, on one stretch of the recording."""
+
+    def __init__(self, structure: Structure, x: Floats, d: Floats, warmup: int) -> None:
+        self.structure, self.evaluations = structure, 0
+        problem, size = Problem(structure, x, d, warmup=warmup), structure.size
+        self.samples = problem.window
+        memory, rows = aligned(structure.gradient_states, WIDTH), aligned(size + 1, BLOCK * WIDTH)
+        span = (problem.origin, problem.origin + warmup, problem.origin + len(x))
+        self._stream = Stream(problem.x, problem.d, structure.layout, memory, rows, *span)
+        self._triangles = aligned(2, (size + 1) ** 2, WIDTH)
+        self._stride = max(1, _WORK_PER_CALL // (len(x) * size * size))
+        self.finishers, self.costs = np.empty((0, size)), np.empty(0)
+
+    def descend(self, starts: Floats, steps: int, damping: float) -> None:
+        structure, count = self.structure, len(starts)
+        descent = Descent(
+            position=as_columns(starts),
+            trial=as_columns(starts),
+            triangle=self._triangles[0],
+            scratch=self._triangles[1],
+            column_size=aligned(structure.size, WIDTH),
+            cost=np.full(WIDTH, np.inf),
+            damping=np.full(WIDTH, damping),
+            promised=np.ones(WIDTH),
+            idle=np.zeros(WIDTH),
+            pace=np.ones(WIDTH),
+        )
+        arguments = (structure.gradient.pointer, self._stream, descent, structure.denominator_table)
+        for done in range(0, steps, self._stride):
+            budget = min(self._stride, steps - done)
+            taken, converged = iterate(*arguments, budget, _NEGLIGIBLE / self.samples)
+            self.evaluations += taken * count
+            if converged:
+                break
+        self.finishers = np.vstack([self.finishers, descent.position.T[:count]])
+        self.costs = np.concatenate([self.costs, descent.cost[:count] + _ROUNDING * self.samples])
+
+    def is_settled(self) -> bool:
+        """Whether enough starts have found the best fit, give or take what noise decides."""
+        best = self.costs.min()
+        ties = self.costs <= best * (1 + self.structure.size / self.samples)
+        # The more starts have disagreed, the more it takes to convince us.
+        needed = max(_WITNESSES, len(self.costs) // 4)
+        return bool(ties.sum() >= needed or best < 2 * _ROUNDING * self.samples)
+
+    def ranked(self) -> Floats:
+        """Best fit first, once each is charged for the sharpness of its sharpest resonance.
+
+        A spare pole at the unit circle can fit a little of the noise, and then rings on new data.
+        """
+        score = self.samples * np.log(self.costs)
+        for at, order in self.structure.denominators:
+            radii = pole_radii(self.finishers[:, at : at + order])
+            score -= _SHARPNESS_PRICE * np.log(np.maximum(1 - radii, 1e-9))
+        return self.finishers[np.argsort(score, kind="stable")]
+
+
+def _liveliest(x: Floats, length: int) -> slice:
+    """The stretch with most input energy: a recording may well open with silence."""
+    if len(x) <= 2 * length:
+        return slice(0, len(x))
+    step = length // 2
+    energy = np.add.reduceat(x * x, np.arange(0, len(x), step))
+    start = min(int(np.argmax(energy[:-1] + energy[1:])) * step, len(x) - length)
+    return slice(start, start + length)
+
+
+def least_squares(
+    structure: Structure,
+    x: Floats,
+    d: Floats,
+    warmup: int,
+    earlier: Fit | None,
+    rng: np.random.Generator,
+    starts: int | None,
+) -> Fit:
+    """The best stable model of signals of unit power. An `earlier` fit joins the race.
+
+    Tries `starts` starting points, or by default more and more until enough of them agree.
+    """
+    exact = structure.solve(x, d, warmup)
+    if exact is not None:
+        return Fit(exact, 1)
+    part = _liveliest(x, max(RACE_SAMPLES, 40 * structure.size, 2 * warmup))
+    skipped = max(warmup, (part.stop - part.start) // 8) if part.start else warmup
+    waiting = [earlier.parameters] if earlier else []
+    waiting += structure.estimates(x[part], d[part], skipped)
+    race = _Race(structure, x[part], d[part], skipped)
+    while (left := (starts or MOST_STARTS) - len(race.costs)) > 0:
+        wave = np.vstack([*waiting, structure.random_starts(rng, WIDTH)])[: min(left, WIDTH)]
+        race.descend(wave, _STEPS, _FIRST_DAMPING)
+        waiting = []
+        if starts is None and race.is_settled():
+            break
+    if part.stop - part.start == len(x):
+        return Fit(race.ranked()[0], race.evaluations)
+    final = _Race(structure, x, d, warmup)
+    final.descend(race.ranked()[:WIDTH], _FINAL_STEPS, _FINAL_DAMPING)
+    return Fit(final.ranked()[0], race.evaluations + final.evaluations)
