@@ -1,0 +1,1 @@
+"""Standard cells: the Liberty reader, and the built-in table."""

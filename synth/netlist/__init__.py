@@ -1,0 +1,1 @@
+"""The gate netlist of a core, and its simulators."""

@@ -1,0 +1,81 @@
+"""Verilog to standard cells with Yosys. Each module is mapped once, however often it is used."""
+
+import json
+import tempfile
+from importlib import resources
+from pathlib import Path
+
+from ...common.yosys import run_yosys
+from ..cells.library import Library, built_in
+from ..cells.logic import Gate
+from .assemble import assemble
+from .flatten import flatten
+from .netlist import Netlist
+
+# A shallower memory is built from flip-flops, as it would be on a chip.
+MIN_RAM_DEPTH = 32
+
+import os
+
+_SCRIPT = """
+read_verilog core.v
+hierarchy -check -top {top}
+proc -norom
+setattr -unset init
+memory_collect
+opt -nosdff -nodffe -hier -fast
+wreduce
+opt -nosdff -hier
+wreduce
+opt_clean
+memory_dff
+opt_clean
+memory_map t:$mem_v2 r:SIZE<{depth} r:RD_CLK_ENABLE=1'b0 %u r:WR_PORTS=0 %u %i
+MULT
+alumacc
+techmap
+opt -nosdff -fast
+dfflegalize -cell $_DFF_P_ x
+abc -genlib cells.genlib -script +ABCS
+opt_clean
+write_json netlist.json
+"""
+
+
+def synthesise(
+    verilog: str,
+    top: str,
+    library: Library | None = None,
+    *,
+    log: Path | None = None,
+    published_log: Path | None = None,
+) -> Netlist:
+    """The buffered netlist of module `top`, whose one clock is `clk`, in `library`'s cells."""
+    library = library or built_in()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "core.v").write_text(verilog, encoding="utf-8")
+        (folder / "cells.genlib").write_text(_genlib(library))
+        multiplier = resources.files(__package__).joinpath("multiplier.v")
+        (folder / "multiplier.v").write_bytes(multiplier.read_bytes())
+        script = _SCRIPT.format(top=top, depth=MIN_RAM_DEPTH)
+        script = script.replace(
+            "MULT", os.environ.get("MULT", "techmap -map multiplier.v t:$mul")
+        ).replace("ABCS", os.environ.get("ABCS", "strash;dch;amap"))
+        run_yosys(script, cwd=folder, log=log, published_log=published_log)
+        modules = json.loads((folder / "netlist.json").read_bytes())["modules"]
+    return assemble(flatten(modules, top), library)
+
+
+def _genlib(library: Library) -> str:
+    """What ABC needs of the library. The gates go by our names, so no text of a user's gets in."""
+    lines = ["GATE ZERO 0 Y=CONST0;", "GATE ONE 0 Y=CONST1;"]
+    unit = library.gates[Gate.NAND2].area or 1
+    for gate, cell in library.gates.items():
+        delay = float(cell.delay.at(library.typical_slew, 2 * cell.inputs[0].capacitance))
+        ticks = delay / library.tick
+        lines.append(
+            f"GATE {gate.name} {cell.area / unit:.3f} Y={gate.function}; "
+            f"PIN * UNKNOWN 1 999 {ticks:.2f} 0 {ticks:.2f} 0"
+        )
+    return "\n".join(lines) + "\n"

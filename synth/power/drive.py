@@ -1,0 +1,130 @@
+"""Runs samples through a core's netlist at full rate, and checks each output against the model."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...common.errors import CheckError
+from ...design import Design
+from ...golden.compiled import CompiledModel
+from ...hdl.ports import field_bits
+from ...hdl.top import top_ports
+from ...signals.scenario import Samples
+from ..netlist.netlist import ONE, Netlist
+from ..netlist.simulator import CLOCKS_PER_WORD, Simulator
+from ..netlist.words import ALL, Words, pack, transpose, unpack
+
+_CLOCKS_AT_ONCE = 32 * CLOCKS_PER_WORD
+_WORDS_AT_ONCE = 2**22
+
+
+def word_edges(clocks: int) -> NDArray[np.int64]:
+    """How `clocks` in a row are shared among trace words."""
+    words = -(-clocks // CLOCKS_PER_WORD)
+    return np.arange(words + 1) * clocks // words
+
+
+class Drive:
+    """One run to a lane, all of one length, from random power-up values and one clock of reset."""
+
+    def __init__(self, design: Design, netlist: Netlist, runs: Sequence[Samples]) -> None:
+        self._design, self._netlist, self._runs = design, netlist, runs
+        self._simulator = Simulator(netlist)
+        self._samples = len(runs[0].d)
+        self._controls = [run.controls.columns(design, self._samples) for run in runs]
+        self._checker = _Checker(design, netlist, runs)
+        self._watch = np.append(np.arange(netlist.first_gate, dtype=np.uint32), self._checker.nets)
+        self._fed = 0
+
+        self._idle = np.zeros((1, netlist.first_flop - ONE - 1), np.uint64)
+        for port in top_ports(design):
+            if port.name in netlist.inputs:
+                self._set(self._idle, port.name, np.array([[port.default]]))
+        start = self._idle.repeat(1 + design.timing.reset_clocks, axis=0)
+        self._set(start[:1], "rst", np.array([[1]]))
+        self._before = self._simulator.run(start, self._watch)[-1:]
+
+    def advance(self, samples: int) -> Iterator[tuple[Words, NDArray[np.int64]]]:
+        """Feed so many samples. Yields trace words of shape (runs, words, nets), and their clocks."""
+        period, sources = self._design.timing.clocks_per_sample, self._netlist.first_gate
+        edges = word_edges(samples * period) + self._fed * period
+        self._fed += samples
+        step = max(min(_CLOCKS_AT_ONCE, _WORDS_AT_ONCE // sources) // CLOCKS_PER_WORD, 1)
+        for first in range(0, len(edges) - 1, step):
+            part = edges[first : first + step + 1]
+            seen = self._simulator.run(self._inputs(part[0], part[-1]), self._watch)
+            self._checker.take(seen[:, sources:])
+            rows = np.concatenate([self._before, seen])
+            self._before = seen[-1:]
+            words = [
+                transpose(rows[a : b + 1], len(self._runs))[:, :sources]
+                for a, b in zip(part[:-1] - part[0], part[1:] - part[0], strict=True)
+            ]
+            yield np.stack(words, axis=1), np.diff(part)
+
+    def finish(self) -> int:
+        """Wait for the last results; returns how many were checked in all."""
+        timing = self._design.timing
+        idle = self._idle.repeat(timing.latency + timing.clocks_per_sample, axis=0)
+        self._checker.take(self._simulator.run(idle, self._checker.nets))
+        if self._checker.taken != self._samples:
+            raise CheckError(
+                f"the gate netlist gave {self._checker.taken} results for {self._samples} samples"
+            )
+        return self._samples * len(self._runs)
+
+    def _inputs(self, first: int, end: int) -> Words:
+        """A sample is offered for one clock, as an ADC would, and its data then stays."""
+        design = self._design
+        sample, phase = np.divmod(np.arange(first, end), design.timing.clocks_per_sample)
+        span = slice(sample[0], sample[-1] + 1)
+        words = self._idle.repeat(span.stop - span.start, axis=0)
+
+        fields = np.stack([np.column_stack([run.x[span], run.d[span]]) for run in self._runs], 2)
+        data = [pack(fields[:, n], field_bits(design)) for n in range(design.inputs + 1)]
+        words[:, self._columns("s_axis_tdata")] = np.hstack(data)
+        for port in self._controls[0].keys() & self._netlist.inputs.keys():
+            self._set(words, port, np.column_stack([c[port][span] for c in self._controls]))
+
+        words = words[sample - sample[0]]
+        words[phase == 0, self._columns("s_axis_tvalid")] = ALL
+        return words
+
+    def _columns(self, port: str) -> NDArray[np.uint32]:
+        return self._netlist.inputs[port] - (ONE + 1)
+
+    def _set(self, words: Words, port: str, values: NDArray[np.integer]) -> None:
+        columns = self._columns(port)
+        words[:, columns] = pack(values, len(columns))
+
+
+class _Checker:
+    def __init__(self, design: Design, netlist: Netlist, runs: Sequence[Samples]) -> None:
+        self._bits = field_bits(design)
+        self._signals = ["y", "e", *(["decision"] if design.slicer_levels else [])]
+        ports = ["m_axis_tvalid", "m_axis_tdata", *self._signals[2:]]
+        self.nets = np.concatenate([netlist.outputs[port] for port in ports])
+        self._expected = [CompiledModel(design).process(r.x, r.d, r.controls) for r in runs]
+        self.taken = 0
+
+    def take(self, seen: Words) -> None:
+        results = seen[seen[:, 0] != 0]
+        span = slice(self.taken, self.taken + len(results))
+        if span.stop > len(self._expected[0].y) or np.any(results[:, 0] != ALL):
+            raise CheckError(f"the gate netlist gave a stray result after sample {self.taken}")
+        faults = []
+        for place, name in enumerate(self._signals):
+            expected = np.column_stack([getattr(run, name)[span] for run in self._expected])
+            got = unpack(results[:, 1 + place * self._bits :][:, : self._bits], signed=True)
+            # Spare lanes repeat the runs from other power-up values.
+            expected = expected[:, np.arange(got.shape[1]) % expected.shape[1]]
+            for row, lane in np.argwhere(got != expected)[:1]:
+                faults.append((span.start + row, place, expected[row, lane], got[row, lane]))
+        if faults:
+            sample, place, wanted, given = min(faults)
+            raise CheckError(
+                f"the gate netlist differs from the model at sample {sample}: "
+                f"{self._signals[place]} should be {wanted} and is {given}"
+            )
+        self.taken = span.stop

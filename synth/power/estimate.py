@@ -1,0 +1,186 @@
+"""A design's activity and energy on a workload. It writes no files."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...common.errors import InputError
+from ...common.progress import progress
+from ...design import Design
+from ...golden.compiled import CompiledModel
+from ...signals.metrics import energy, finite, ratio_db
+from ...signals.scenario import Controls, Samples
+from ..cells.library import Reals
+from ..netlist.area import area
+from ..netlist.costs import net_costs
+from ..netlist.glitches import GlitchSimulator
+from ..netlist.netlist import Netlist
+from .activity import Activity, Counter, Schedule
+from .results import Experiment, PowerResult
+from .summary import Summary
+from .workload import Workload, built_in_workload
+
+DEFAULT_CLOCK_MHZ = 10.0
+MIN_SAMPLES = 16
+MAX_SAMPLES = 2**22
+
+# The effort is set in operations, not seconds, so that a figure is the same on any machine.
+_GATE_CLOCKS = 2e10
+_GATE_TICKS = 1.5e10
+_STRETCHES, _FEW_STRETCHES = 32, 8
+_SAMPLES, _SAMPLES_PER_TAP = 4000, 4000 / 64
+# The steady state is called unsettled if its error falls by more than this from half to half.
+_SETTLED_DB = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class NetActivity:
+    """Each net's counts over the headline's `clocks`, all stimuli together."""
+
+    clocks: int
+    toggles: NDArray[np.int64]
+    highs: NDArray[np.int64]
+    glitches: NDArray[np.int64]
+
+
+def affordable_samples(design: Design, netlist: Netlist) -> int:
+    """How many samples take about half a minute; always enough to fill the delay lines twice."""
+    fill = design.taps + max(design.bulk_delay, design.reference_delay)
+    return max(int(_GATE_CLOCKS / netlist.cells / design.timing.clocks_per_sample), 2 * fill)
+
+
+def default_workload(
+    design: Design,
+    netlist: Netlist,
+    samples: int | None = None,
+    channel: str | None = None,
+    pam_spacing: float | None = None,
+) -> Workload:
+    """Long enough for the filter to settle in the first half, if that is affordable."""
+    if samples is None:
+        settling = max(design.warmup, *design.gear_shifts, 0) + design.bulk_delay
+        wanted = max(_SAMPLES, _SAMPLES_PER_TAP * design.total_taps, 2.5 * settling)
+        samples = min(int(wanted), affordable_samples(design, netlist), MAX_SAMPLES)
+    work = samples * design.timing.clocks_per_sample * netlist.cells
+    stimuli = 8 if work < _GATE_CLOCKS / 4 else 4
+    return built_in_workload(design, samples, stimuli, channel, pam_spacing)
+
+
+def estimate(
+    design: Design,
+    netlist: Netlist,
+    workload: Workload | None = None,
+    *,
+    clock_mhz: float = DEFAULT_CLOCK_MHZ,
+    target: str = "gates",
+    modes: bool = True,
+) -> tuple[PowerResult, NetActivity]:
+    """Measure the design on its own schedule and, with `modes`, in the paper's experiment.
+
+    Raises `CheckError` if any output of the netlist differs from the model's.
+    """
+    workload = workload or default_workload(design, netlist)
+    if workload.samples < MIN_SAMPLES:
+        raise InputError(f"power needs {MIN_SAMPLES} samples or more, and has {workload.samples}")
+    costs = net_costs(netlist)
+    glitches = GlitchSimulator(netlist, costs.ticks(netlist.library.tick))
+    period = design.timing.clocks_per_sample
+
+    words = _GATE_TICKS / (netlist.cells * glitches.longest_path)
+    stretches = _STRETCHES if min(words, workload.samples / 8) >= _STRETCHES else _FEW_STRETCHES
+    edges = np.arange(stretches + 1) * workload.samples // stretches
+    steady = stretches // 2
+    headline = 0 if workload.recorded else steady
+    switch = min(int(edges[stretches // 4]), 2**design.steps.warmup_bits - 1)
+
+    def runs(controls: Controls) -> list[Samples]:
+        return [Samples(x, d, controls) for x, d in zip(workload.x, workload.d, strict=True)]
+
+    schedules = {"own": Schedule(runs(Controls()), nets_from=headline)}
+    if modes and design.update != "lms":
+        schedules["paper"] = Schedule(runs(Controls(warmup=switch, lms_period=0)))
+        schedules["lms"] = Schedule(runs(Controls(lms_period=1)), first=steady)
+    glitch_words = max(int(words / (2.5 * stretches)), 1) if target == "gates" else 0
+    counter = Counter(design, netlist, costs, glitches, glitch_words)
+    with progress("Simulating the gates", stretches) as advance:
+        activities = counter.count(schedules, edges, advance)
+
+    summary, own = Summary(netlist, costs, edges, period, clock_mhz), activities["own"]
+    experiment = None
+    if "paper" in activities:
+        ssslms, lms = (summary.measurement(activities[name], steady) for name in ("paper", "lms"))
+        experiment = Experiment(switch, summary.timeline(activities["paper"]), ssslms, lms)
+    samples = len(workload.d) * int(edges[-1] - edges[headline])
+    nets, glitch_share = _net_activity(own, headline, samples * period)
+    size = area(netlist, costs)
+    weights, misalignment, warnings = _adaptation(design, workload)
+    if target == "gates" and clock_mhz * size.longest_path_ns > 1000:
+        warnings.append(
+            f"the longest path takes {size.longest_path_ns:.1f} ns, too long for {clock_mhz:g} MHz: "
+            "a netlist that met that clock would take more energy"
+        )
+    enables = [p.enable for ram in netlist.rams for p in (*ram.reads, *ram.writes)]
+    result = PowerResult(
+        design=design,
+        target=target,
+        workload=workload.description,
+        recorded=workload.recorded,
+        samples=workload.samples,
+        stimuli=len(workload.d),
+        results_checked=counter.results_checked,
+        area=size,
+        nets=netlist.nets - 2,
+        flops=len(netlist.flop_data),
+        voltage=netlist.library.voltage,
+        credit=netlist.library.credit,
+        clock_mhz=clock_mhz,
+        glitch_share=glitch_share,
+        ram_bits_accessed=sum(int(nets.highs[bits].sum()) for bits in enables) / samples,
+        whole_run=summary.measurement(own),
+        steady_state=summary.measurement(own, steady),
+        timeline=summary.timeline(own),
+        experiment=experiment,
+        misalignment_db=misalignment,
+        weights=tuple(weights.tolist()),
+        warnings=tuple(warnings),
+    )
+    return result, nets
+
+
+def _net_activity(activity: Activity, first: int, clocks: int) -> tuple[NetActivity, float]:
+    share = float(activity.sampled_work[:, first:].sum() / activity.work[:, first:].sum())
+    # A glitch is a pulse, so a net's count of them is even.
+    glitches = 2 * np.rint(activity.sampled_net_glitches / (2 * share or 1)).astype(np.int64)
+    return NetActivity(clocks, activity.net_toggles, activity.net_highs, glitches), share
+
+
+def _adaptation(design: Design, workload: Workload) -> tuple[Reals, float | None, list[str]]:
+    """The first stimulus's last weights, the steady state's misalignment, and what is amiss."""
+    samples = workload.samples
+    at = np.linspace(samples // 2, samples, 9).astype(np.int64)
+    traces = [
+        CompiledModel(design).trace(x, d, at) for x, d in zip(workload.x, workload.d, strict=True)
+    ]
+    weights = np.array([trace for _, trace in traces]) * design.formats.weight.lsb
+    errors = np.array([outputs.e for outputs, _ in traces])
+    earlier, later = (energy(half) for half in np.array_split(errors[:, samples // 2 :], 2, axis=1))
+
+    warnings = []
+    if ratio_db(earlier + later, energy(workload.d[:, samples // 2 :])) > 3:
+        warnings.append(
+            "the filter diverged on these signals, so the figures are not those of one at work"
+        )
+    elif not workload.recorded and ratio_db(earlier, later) > _SETTLED_DB:
+        warnings.append(
+            f"the filter is still converging after {samples:,} samples, and will take less once "
+            "it has settled: raise --samples"
+        )
+    if workload.responses is None:
+        return weights[0, -1], None, warnings
+    misses = weights - workload.responses[:, None]
+    return (
+        weights[0, -1],
+        finite(ratio_db(energy(misses) / len(at), energy(workload.responses))),
+        warnings,
+    )
