@@ -1,0 +1,1 @@
+"""FPGA targets: synthesis with Yosys, and placing and routing with nextpnr."""
