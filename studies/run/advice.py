@@ -200,7 +200,7 @@ class _Adviser:
     def limits(self) -> None:
         """Say what holds the result back where no setting that we can try would help."""
         latest = self.latest
-        if latest.diverged:
+        if latest.diverged or not latest.reference.tail:
             return
         failed = latest.decisions.lost_lock if latest.decisions else latest.erle_db < _POOR_ERLE_DB
         if failed and not self.survey.arrivals:

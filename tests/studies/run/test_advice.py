@@ -1,0 +1,167 @@
+import numpy as np
+import pytest
+import soundfile
+from scipy.signal import resample_poly
+from ssslms.design import load_design
+from ssslms.golden.references import Ssslms
+from ssslms.signals import channels, links, metrics, stimuli
+from ssslms.signals.files import open_recording
+from ssslms.studies.run.advice import advise
+from ssslms.studies.run.scores import Scores
+from ssslms.studies.run.stream import Job
+from ssslms.studies.run.survey import Survey
+
+PAPER, EQUALISER = load_design("paper"), load_design("equaliser")
+RNG = np.random.default_rng(1)
+PAM = stimuli.pam(RNG, 20_000)
+PATH = channels.sparse(RNG, 64)
+SENT = stimuli.pam(RNG, 20_000, stimuli.PAM4)
+SECOND_HALF = np.arange(20_000) >= 10_000
+
+
+def heard(x, path=PATH, delay=0, snr_db=40):
+    return channels.received(np.random.default_rng(2), x, np.pad(path, (delay, 0)), snr_db)
+
+
+def line(symbols=SENT, delay=0, snr_db=30):
+    return heard(symbols, links.proakis_a(), delay, snr_db)
+
+
+@pytest.fixture
+def study(tmp_path):
+    def go(design, x, d, train=5000):
+        for name, signal in (("x", x), ("d", d)):
+            np.save(tmp_path / name, np.clip(signal, -1, 1))
+        recording = open_recording(
+            [f"{tmp_path}/x.npy"], f"{tmp_path}/d.npy", sample_bits=design.sample_bits, short_d=True
+        )
+        scores = Scores(design, Job(recording, len(x), train))
+        survey = Survey(scores)
+        scores.e = np.concatenate([survey.add(b) or b.outputs.e for b in scores.blocks()])
+        advice, trial = advise(scores, survey)
+        return scores, survey, [item.topic for item in advice], trial
+
+    return go
+
+
+HEALTHY = {
+    "PAM-5": (PAPER, PAM, heard(PAM)),
+    "a path that reverses": (PAPER, PAM, heard(PAM) * np.where(SECOND_HALF, -1, 1)),
+    "a d that falls silent": (PAPER, PAM, heard(PAM) * ~SECOND_HALF),
+    "an x that repeats": (PAPER, np.tile(PAM[:500], 40), heard(np.tile(PAM[:500], 40))),
+    "wrong initial weights": (PAPER.replace(initial_weights=-4 * PATH), PAM, heard(PAM)),
+    "a link": (EQUALISER, line(), SENT),
+    "a noisy link with no symbols to score": (EQUALISER, line(snr_db=21), SENT[:5000]),
+}
+
+
+@pytest.mark.parametrize("case", HEALTHY)
+def test_a_healthy_run_gets_no_advice(study, case):
+    assert study(*HEALTHY[case])[2:] == ([], None)
+
+
+CURABLE = {
+    "large steps": ({"mu_lms": 0.5}, PAM, heard(PAM), ["divergence", "steps"]),
+    "small steps": ({"mu_lms": 5e-4, "mu_ssslms": 1e-3}, PAM, heard(PAM), ["steps"]),
+    "loud x": ({"input_rms": 0.05}, PAM, heard(PAM), ["divergence", "level"]),
+    "quiet x": ({"sample_bits": 16}, PAM / 20, heard(PAM / 20), ["level"]),
+    "late echo": ({}, PAM, heard(PAM, delay=3000), ["delay"]),
+    "early echo": ({}, np.roll(PAM, 100), heard(PAM), ["delay"]),
+    "long echo": ({}, PAM, heard(PAM, channels.dispersive(RNG, 200)), ["delay"]),
+    "loud echo": ({"input_rms": 0.09}, PAM / 4, heard(PAM / 4, np.array([0, 3, 1])), ["rail"]),
+    "no guard bits": ({"taps": 512, "guard_bits": 0}, PAM, heard(PAM), ["stall"]),
+    "two faults": ({"sample_bits": 16}, PAM / 8, heard(PAM / 8, delay=500), ["delay", "level"]),
+}
+
+
+@pytest.mark.parametrize("case", CURABLE)
+def test_advice_names_the_fault_and_taking_it_gives_what_it_promised(study, case):
+    keys, x, d, expected = CURABLE[case]
+    design = PAPER.replace(**keys)
+    before, _, topics, trial = study(design, x, d)
+    assert topics == expected
+    after, _, topics, _ = study(design.replace(**trial.settings), x, d)
+    assert after.erle_db == trial.erle_db > 34 > before.erle_db
+    assert not topics
+
+
+def test_a_burst_counts_as_divergence_though_the_filter_recovers(study):
+    x = PAM / 4
+    x[3000:3400] *= 8
+    scores, *_ = study(PAPER.replace(input_rms=0.09), x, heard(x, PATH / 2))
+    assert scores.erle_db > 20
+    assert scores.diverged
+
+
+@pytest.mark.parametrize(
+    ("x", "d", "topic"),
+    [(PAM, SENT, "unrelated"), (0 * PAM, PAM, "silence"), (PAM, 0 * PAM, "silence")],
+)
+def test_useless_signals_are_named(study, x, d, topic):
+    _, survey, topics, trial = study(PAPER, x, d)
+    assert (topics, survey.delay, trial) == ([topic], None, None)
+
+
+@pytest.mark.parametrize(
+    ("x", "d", "key"),
+    [
+        (line(delay=100), SENT, "reference_delay"),
+        (line(delay=100), SENT[:5000], "reference_delay"),
+        (line()[200:], SENT[:-200], "bulk_delay"),
+        (line() / 8, SENT, "input_rms"),
+        (line(PAM * 0.8), PAM * 0.8, "slicer_levels"),
+    ],
+)
+def test_a_link_that_loses_lock_is_told_the_cure(study, x, d, key):
+    _, _, topics, trial = study(EQUALISER, x, d)
+    assert topics[0] == "lock"
+    assert key in trial.settings
+    assert trial.mse_db < -36
+
+
+@pytest.mark.parametrize(
+    ("design", "x", "d"),
+    [
+        (EQUALISER, line() * np.where(SECOND_HALF, -1, 1), SENT),
+        (EQUALISER.replace(slicer_levels=stimuli.PAM5), line(PAM) * ~SECOND_HALF, PAM[:5000]),
+    ],
+    ids=["inverted", "collapsed to zero"],
+)
+def test_lost_lock_is_seen_behind_a_small_error(study, design, x, d):
+    scores, *_ = study(design, x, d)
+    assert scores.erle_db > 20 or not scores.error.tail
+    assert scores.decisions.lost_lock
+
+
+@pytest.fixture(scope="module")
+def utterances(test_data):
+    files = sorted((test_data / "speech").glob("*.wav"))
+    return [resample_poly(soundfile.read(file)[0], 1, 2) for file in files]
+
+
+def test_speech_at_the_advised_level_meets_floating_point(study, utterances, test_data):
+    x = np.concatenate(utterances)
+    d = heard(x, np.loadtxt(test_data / "g168" / "d2.txt"), snr_db=30)
+    design = PAPER.replace(**study(PAPER, x, d)[3].settings)
+    e = study(design, x, d)[0].e * design.formats.sample.lsb
+    twin = Ssslms(64, design.steps.mu_ssslms, design.steps.mu_lms, lms_period=2).process(x, d).e
+    fixed, floating = (metrics.erle_db(d[-24_000:], error[-24_000:]) for error in (e, twin))
+    assert fixed >= max(27, floating - 3)
+
+
+@pytest.mark.parametrize("preset", ["paper", "fast"])
+def test_the_fitting_level_is_stable_on_speech_in_any_order(study, utterances, test_data, preset):
+    design = load_design(preset)
+    for first in range(3):
+        x = np.concatenate(utterances[first:] + utterances[:first])
+        d = heard(x, np.loadtxt(test_data / "g168" / "d2.txt"), snr_db=30)
+        fitted = design.replace(input_rms=study(design, x, d)[1].level.input_rms)
+        e = study(fitted, x, d)[0].e * design.formats.sample.lsb
+        assert metrics.erle_db(d[16_000:], e[16_000:]) > 22
+
+
+def test_the_delay_of_an_echo_of_speech_is_found_in_noise(study, utterances, test_data):
+    x, path = np.concatenate(utterances), np.loadtxt(test_data / "g168" / "d5.txt")
+    delay = study(PAPER, x, heard(x, path, delay=12_000, snr_db=10))[1].delay
+    assert delay.peak == 12_000 + np.abs(path).argmax()
+    assert 11_990 <= delay.bulk_delay < delay.peak
