@@ -22,7 +22,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "weight_int_bits": 4,
         "guard_bits": 5,
         "input_rms": 0.28,
-        "gear_shifts": [4000, 12000],
+        "gear_shifts": [8000, 16000],
         "reference_delay": 20,
         "slicer_levels": [-0.375, -0.125, 0.125, 0.375],
         "architecture": "pipelined",

@@ -92,9 +92,9 @@ def _stable_steps(design: Design, lms_period: int) -> tuple[float, float]:
         return step, step
     # Delayed LMS needs μ·power·(taps + 2 + 2·updates in flight) below 2; aim at half of that.
     budget = 1 / (2 * design.input_rms) ** 2
-    if design.slicer_levels and not design.gear_shifts:
-        # A receiver that never shifts down aims lower: excess error turns into wrong decisions.
-        budget /= 2
+    if design.slicer_levels:
+        # A receiver aims lower still, since its channel colours the input.
+        budget *= 2 / 3
     alternates = design.update != "lms" and lms_period == 2
     in_flight = delay / 2 if alternates else delay
     # Adding in quadrature spends part of that margin, so that a pipelined core is hardly slower.
