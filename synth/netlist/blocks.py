@@ -29,7 +29,7 @@ _INSTANCES = {
     r"weight_adder": Block.weight_adders,
     r"\w*weight_ram": Block.weight_registers,
     r"skip\w*": Block.update_skipping,
-    r"error|gain|level|(weight|term)_tree|update_queue": Block.error_and_gain,
+    r"error|gain\w*|level|(weight|term)_tree|update_queue": Block.error_and_gain,
 }
 _REGISTERS = {
     r"x_\w+": Block.delay_line,
@@ -55,4 +55,6 @@ def tap_of_instance(name: str) -> int | None:
 
 
 def _look_up(table: dict[str, Block], name: str) -> Block | None:
-    return next((block for key, block in table.items() if re.fullmatch(key, name)), None)
+    # A name that is used twice in a module gets a number.
+    stem = re.sub(r"__\d+$", "", name)
+    return next((block for key, block in table.items() if re.fullmatch(key, stem)), None)

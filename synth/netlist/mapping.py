@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-from importlib import resources
 from pathlib import Path
 
 from ...common.yosys import run_yosys
@@ -15,8 +14,8 @@ from .netlist import Netlist
 # A shallower memory is built from flip-flops, as it would be on a chip.
 MIN_RAM_DEPTH = 32
 
-import os
-
+# -hier carries constants and unused bits across modules without flattening them. ABC's script is
+# the one, of a dozen tried with and without Booth's recoding, that gives the LMS core least energy.
 _SCRIPT = """
 read_verilog core.v
 hierarchy -check -top {top}
@@ -31,12 +30,11 @@ opt_clean
 memory_dff
 opt_clean
 memory_map t:$mem_v2 r:SIZE<{depth} r:RD_CLK_ENABLE=1'b0 %u r:WR_PORTS=0 %u %i
-MULT
 alumacc
 techmap
 opt -nosdff -fast
 dfflegalize -cell $_DFF_P_ x
-abc -genlib cells.genlib -script +ABCS
+abc -genlib cells.genlib -script +strash;&get,-n;&dch;&nf,-R,1000;&put
 opt_clean
 write_json netlist.json
 """
@@ -56,12 +54,7 @@ def synthesise(
         folder = Path(scratch)
         (folder / "core.v").write_text(verilog, encoding="utf-8")
         (folder / "cells.genlib").write_text(_genlib(library))
-        multiplier = resources.files(__package__).joinpath("multiplier.v")
-        (folder / "multiplier.v").write_bytes(multiplier.read_bytes())
         script = _SCRIPT.format(top=top, depth=MIN_RAM_DEPTH)
-        script = script.replace(
-            "MULT", os.environ.get("MULT", "techmap -map multiplier.v t:$mul")
-        ).replace("ABCS", os.environ.get("ABCS", "strash;dch;amap"))
         run_yosys(script, cwd=folder, log=log, published_log=published_log)
         modules = json.loads((folder / "netlist.json").read_bytes())["modules"]
     return assemble(flatten(modules, top), library)
