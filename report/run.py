@@ -48,7 +48,7 @@ def _fields(result: RunResult) -> list[tuple[str, object]]:
 def _delay(delay: Delay, *, is_link: bool) -> str:
     found = f"the echo is at {delay.first} to {delay.last} samples, strongest at {delay.peak}"
     if is_link:
-        found = f"x lags d by {delay.peak} samples"
+        found = f"x lags d by {delay.peak} sample(s)"
     if delay.reference_delay or (is_link and not delay.bulk_delay):
         return f"{found}; reference_delay = {delay.reference_delay} fits"
     return f"{found}; bulk_delay = {delay.bulk_delay} fits"
@@ -85,7 +85,7 @@ def _show_comparisons(result: RunResult) -> None:
 
 
 def _db(value: float | None) -> str:
-    return "not finite" if value is None else f"{value:.1f} dB"
+    return "not finite" if value is None else f"{value:z.1f} dB"
 
 
 def _options(settings: dict[str, Any]) -> str:

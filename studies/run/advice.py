@@ -82,7 +82,7 @@ class _Adviser:
     def reference_delay(self) -> None:
         delay = self.survey.delay
         if delay and (start := delay.bulk_delay - delay.reference_delay) != self._start:
-            lag = f"x {'lags' if delay.peak >= 0 else 'leads'} d by {abs(delay.peak):,} samples"
+            lag = f"x {'lags' if delay.peak >= 0 else 'leads'} d by {abs(delay.peak):,} sample(s)"
             message = f"{lag}, and the taps do better at another delay"
             self._say("delay", message, delay_keys(start))
 
@@ -149,6 +149,9 @@ class _Adviser:
             if trial and not trial.diverged and (latest.diverged or self._gain(trial) > 3):
                 large = any(getattr(design.steps, n) > 1.1 * step for n, step in steps.items())
                 message = f"the steps are too {'large' if large else 'small'} for these signals"
+                held = latest.model.saturations.gain > latest.job.samples / 100
+                if large and held and not latest.diverged:
+                    message += ": only saturation keeps the filter from diverging"
                 self._say("steps", message, steps, trial)
                 return
 
