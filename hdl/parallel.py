@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Cat, Module, Signal, Value
 from amaranth.utils import ceil_log2
 
 from ..design import Design
@@ -14,10 +14,10 @@ from .delay import delayed, stage, strobes
 from .fixed import drop_bits, magnitude, wire
 from .tap import Tap
 from .update_queue import UpdateQueue
+from .weight_reader import WeightReader
 
 # In a pipelined core, what goes to every tap is registered once more for each group of taps.
 _GROUP = 2
-_READ_LEVELS_PER_CLOCK = 3
 
 
 class ParallelDatapath(Datapath):
@@ -104,21 +104,23 @@ class ParallelDatapath(Datapath):
 
     def _access_weights(self, m: Module, taps: Sequence[Any]) -> Value:
         """Wires up loads and reads, and returns the strobe that ends a read."""
+        weight = taps[0].weight.shape()
+        m.submodules.weight_reader = reader = WeightReader(weight, len(taps), self._piped)
+        m.d.comb += [
+            reader.read.eq(self.read),
+            reader.address.eq(self.address),
+            self.read_weight.eq(reader.chosen),
+        ]
+        load = strobes(m, "loading", self.load, self._piped)[-1]
+        loads = [
+            wire(m, "load_even", load & ~self.address[0]),
+            wire(m, "load_odd", load & self.address[0]),
+        ]
         for index, tap in enumerate(taps):
-            load = stage(m, f"load_{index}", self.load & (self.address == index), self._piped)
-            m.d.comb += [tap.load.eq(load), tap.load_weight.eq(self.load_weight)]
-
-        nodes: list[Value] = [tap.weight for tap in taps]
-        clocks = 0
-        for level, bit in enumerate(self.address, 1):
-            pairs = zip(nodes[::2], [*nodes[1::2], Const(0, nodes[0].shape())], strict=False)
-            registered = self._piped and level % _READ_LEVELS_PER_CLOCK == 0
-            clocks += registered
-            nodes = [
-                stage(m, f"read_{level}_{index}", Mux(bit, odd, even), registered)
-                for index, (even, odd) in enumerate(pairs)
+            load = reader.pair_addressed[index // 2] & loads[index % 2]
+            m.d.comb += [
+                reader.weight[index].eq(tap.weight),
+                tap.load.eq(stage(m, f"load_{index}", load, self._piped)),
+                tap.load_weight.eq(self.load_weight),
             ]
-        reading = strobes(m, "reading", self.read, clocks + 1)
-        with m.If(reading[-2]):
-            m.d.sync += self.read_weight.eq(nodes[0])
-        return reading[-1]
+        return reader.done

@@ -4,7 +4,7 @@ Every net is an unsigned vector, and every operand is written at exactly the wid
 So Verilog's rules for width and sign never come into play, and lint has nothing to say.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -65,6 +65,8 @@ class Expressions:
         """`value`, cut or extended to `width` bits as an assignment would."""
         if isinstance(value, Const):
             return Text(literal(value.value, width, value.shape().signed))
+        if not len(value):
+            return Text(literal(0, width))
         if id(value) in self._wires or _is_wiring(value):
             return self._wiring(value, width)
         operator = getattr(value, "operator", None)
@@ -174,7 +176,10 @@ class Expressions:
             raise NotImplementedError(f"no Verilog for the operator {operator}")
         if operator != "*":
             widths = [max(*widths, 1)] * 2
-        texts = map(self.text, operands, widths)
+        texts: Iterable[Text] = map(self.text, operands, widths)
+        if operator == "*" and not is_signed:
+            # Braces keep an operand at its own width, as $signed does below.
+            texts = (Text(f"{{{text.code}}}") if text.operator else text for text in texts)
         cast = is_signed and operator not in ("==", "!=")
         code = f" {operator} ".join(f"$signed({t.code})" if cast else t.operand() for t in texts)
         return Text(code, operator)
