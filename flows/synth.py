@@ -1,15 +1,22 @@
-"""`ssslms synth`: the core's area on an FPGA family or in gates."""
+"""`ssslms synth`: the core's area in an FPGA family or in gates, and its clock on a part."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..common.errors import InputError
 from ..common.output import OutputFolder
 from ..common.progress import progress
 from ..design import Design
 from ..hdl.export import to_verilog
+from ..synth.fpga import fit
 from ..synth.fpga.families import FAMILIES
-from ..synth.fpga.results import FpgaArea, SynthResult
+from ..synth.fpga.nextpnr import require_nextpnr
+from ..synth.fpga.parts import DEFAULT_DEVICES, Part, find_part
+from ..synth.fpga.rate import check_rate, parse_rate
+from ..synth.fpga.results import SynthResult
+from ..synth.fpga.route import route as place_and_route
 from ..synth.fpga.synthesis import NETLIST_VERILOG, synthesise
 from ..synth.netlist.results import Area
 
@@ -17,29 +24,82 @@ TARGETS = (*FAMILIES, "gates")
 
 
 def synth(
-    design: Design, *, target: str | None = None, output: Path | str | None = None
+    design: Design,
+    *,
+    target: str | None = None,
+    route: bool = False,
+    device: str | None = None,
+    rate: float | str | None = None,
+    seed: int = 1,
+    output: Path | str | None = None,
 ) -> SynthResult:
-    target = (target or "ecp5").lower()
-    if target not in TARGETS:
-        raise InputError(f"unknown target {target!r}: choose from {', '.join(TARGETS)}")
+    """`target` defaults to the `device`'s family, or else to ECP5. A `rate` implies `route`.
+
+    A core that does not fit the device raises `InputError`, with the lanes that would.
+    """
+    wanted_hz = None if rate is None else parse_rate(rate)
+    route = route or wanted_hz is not None
+    target, part = _choose(target, device, route)
     names = {"log": "yosys.log", "result": "result.json"}
     if target != "gates":
         names["netlist"] = NETLIST_VERILOG
+    if route:
+        names["route_log"] = "nextpnr.log"
     names = {kind: f"synth/{target}/{name}" for kind, name in names.items()}
+    if part:
+        with progress(f"Checking the size against the {part.name}"):
+            fit.refuse_early(design, part)
+
     with OutputFolder(output or Path("build", design.name), f"synth {target}") as folder:
         paths = {kind: folder.file(name) for kind, name in names.items()}
         files = {kind: folder.final(name) for kind, name in names.items()}
-        verilog, logs = to_verilog(design), {"log": paths["log"], "published_log": files["log"]}
-        area: FpgaArea | Area
+        # A failure publishes its logs, which must not sit beside an earlier run's figures.
+        folder.withdraw()
+
+        def logs(kind: str) -> dict[str, Any]:
+            return {"log": paths[kind], "published_log": files[kind]}
+
+        scratch, verilog = folder.scratch, to_verilog(design)
         with progress(f"Synthesising for {target}"):
             if target == "gates":
-                from ..synth.netlist import area as gates
-                from ..synth.netlist import mapping
-
-                area = gates.area(mapping.synthesise(verilog, design.name, None, **logs))
+                result = SynthResult(design, target, _gates(verilog, design.name, logs("log")))
             else:
-                area = synthesise(verilog, design.name, FAMILIES[target], folder.scratch, **logs)
-                (folder.scratch / NETLIST_VERILOG).replace(paths["netlist"])
-        result = SynthResult(design, target, area, files=files)
+                family = part.family if part else FAMILIES[target]
+                area = synthesise(verilog, design.name, family, scratch, **logs("log"))
+                (scratch / NETLIST_VERILOG).replace(paths["netlist"])
+                result = SynthResult(design, target, area)
+        if part:
+            with progress(f"{'Routing' if route else 'Packing'} for the {part.name}"):
+                result = replace(result, fit=fit.pack(design, part, scratch, for_routing=route))
+                if route:
+                    routed = place_and_route(design, part, scratch, seed=seed, **logs("route_log"))
+                    result = replace(result, route=routed)
+            if wanted_hz:
+                result = replace(result, rate=check_rate(design, part, routed.fmax_mhz, wanted_hz))
+        result = replace(result, files=files)
         paths["result"].write_text(json.dumps(result.to_json(), indent=2) + "\n", encoding="utf-8")
     return result
+
+
+def _choose(target: str | None, device: str | None, route: bool) -> tuple[str, Part | None]:
+    target = target and target.strip().lower()
+    if target is not None and target not in TARGETS:
+        raise InputError(f"unknown target {target!r}: choose from {', '.join(TARGETS)}")
+    if device is None and not route:
+        return target or "ecp5", None
+    if target and target not in DEFAULT_DEVICES:
+        raise InputError(
+            f"--route, --device and --rate are for ecp5 and ice40: for {target}, leave them out"
+        )
+    part = find_part(DEFAULT_DEVICES[target or "ecp5"] if device is None else device)
+    if target and target != part.family.target:
+        raise InputError(f"the {part.name} is not an {target} part: leave out --target")
+    require_nextpnr(part)
+    return part.family.target, part
+
+
+def _gates(verilog: str, top: str, logs: dict[str, Any]) -> Area:
+    # These load Numba, which the FPGA targets do without.
+    from ..synth.netlist import area, mapping
+
+    return area.area(mapping.synthesise(verilog, top, **logs))

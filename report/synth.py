@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 from markupsafe import Markup
 
-from ..synth.fpga.results import FpgaArea, SynthResult
+from ..synth.fpga.results import FpgaArea, Rate, SynthResult
 from ..synth.netlist.results import Area
 from .page import render_page
 from .terminal import print_fields, print_heading, print_note, print_table
@@ -36,6 +36,13 @@ def show(result: SynthResult) -> None:
     print_fields(fields)
     for note in _notes(result):
         print_note(note)
+    if result.rate:
+        print_note(rate_line(result.rate), "pass" if result.rate.carried else "fail")
+
+
+def rate_line(rate: Rate) -> str:
+    needs = f"{hertz(rate.wanted_hz)} needs a clock of {hertz(rate.clock_mhz * 1e6)} or more"
+    return f"{needs}. {rate.advice}" if rate.advice else needs
 
 
 def section(result: SynthResult) -> Markup:
@@ -47,7 +54,7 @@ def section(result: SynthResult) -> Markup:
             cards=_cards(result),
             tables=_tables(result),
             fields=[*_timing(result), ("cells", _cells(result))],
-            notes=_notes(result),
+            notes=_notes(result) + ([rate_line(result.rate)] if result.rate else []),
         )
     )
 

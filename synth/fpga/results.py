@@ -86,12 +86,24 @@ class Route:
 
 
 @dataclass(frozen=True)
+class Rate:
+    """A sample rate that the user asked for, against the routed core."""
+
+    wanted_hz: float
+    clock_mhz: float
+    """The slowest clock that carries it."""
+    carried: bool
+    advice: str | None
+
+
+@dataclass(frozen=True)
 class SynthResult:
     design: Design
     target: str
     area: FpgaArea | Area
     fit: Fit | None = None
     route: Route | None = None
+    rate: Rate | None = None
     files: dict[str, Path] = field(default_factory=dict)
 
     @property
@@ -134,4 +146,6 @@ class SynthResult:
             path = self.route.critical_path
             found |= asdict(self.route)
             found["critical_path"] |= {"delay_ns": path.delay_ns, "words": str(path)}
+        if self.rate:
+            found["rate"] = asdict(self.rate)
         return found | {"files": {kind: str(path) for kind, path in self.files.items()}}

@@ -9,6 +9,7 @@ from .families import Family
 from .results import FpgaArea
 
 SOURCE, NETLIST_JSON, NETLIST_VERILOG = "core.v", "netlist.json", "netlist.v"
+_COUNT = "tee -q -o cells.json stat -json"
 
 
 def synthesise(
@@ -25,11 +26,23 @@ def synthesise(
     script = [
         f"read_verilog {SOURCE}",
         f"{family.command} -top {top}",
-        "tee -q -o cells.json stat -json",
         f"write_json {NETLIST_JSON}",
         f"write_verilog -noattr {NETLIST_VERILOG}",
+        _COUNT,
     ]
     run_yosys(script, cwd=folder, log=log, published_log=published_log)
+    return _counted(family, folder)
+
+
+def estimate(verilog: str, top: str, family: Family, folder: Path) -> FpgaArea:
+    """Maps each module once, however many taps use it: the same hard blocks, but more logic."""
+    (folder / SOURCE).write_text(verilog, encoding="utf-8")
+    script = [f"read_verilog {SOURCE}", f"{family.command} -noflatten -top {top} -run :check"]
+    run_yosys([*script, f"{_COUNT} -top {top}"], cwd=folder)
+    return _counted(family, folder)
+
+
+def _counted(family: Family, folder: Path) -> FpgaArea:
     cells = json.loads((folder / "cells.json").read_bytes())["design"]["num_cells_by_type"]
     # It only records where flattened cells came from.
     cells.pop("$scopeinfo", None)
