@@ -8,6 +8,7 @@ from amaranth.utils import ceil_log2
 
 from ..design import Design
 from ..design.timing import TREE_LEVELS_PER_CLOCK
+from . import skip
 from .adder_tree import add_tree
 from .datapath import Datapath, TapFactory
 from .delay import delayed, strobes
@@ -68,6 +69,7 @@ class FoldedDatapath(Datapath):
             "adapt": delayed(m, "due_adapt", self.adapt, enable=self.gain_valid),
             "leak": delayed(m, "due_leak", self.leak, enable=self.gain_valid),
         }
+        shared = skip.shared_inputs(m, design, shared)
         for index, lane in enumerate(lanes):
             m.submodules[f"tap_{index}"] = lane
             inputs = shared | {"load": loading & hits[index]}

@@ -8,6 +8,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from ..design import Design
+from . import skip
 from .delay import delayed, ram
 from .fixed import drop_bits, shape, wire
 from .tap import Multiplier, Muxes, WeightAdder
@@ -50,6 +51,7 @@ class Lane(wiring.Component):
             "term": Out(shape(design.formats.term)),
             **({"revert_to_lms": In(1)} if design.update != "lms" else {}),
             "gain": In(signed(design.weight_bits)),
+            **skip.ports(design),
             "adapt": In(1),
             **({"leak": In(1)} if design.leak else {}),
             "refused": Out(1),
@@ -86,10 +88,11 @@ class Lane(wiring.Component):
         old_x = store("sample_ram", x, UPDATE, FILTER, self.shifting)
         old_weight = wire(m, "old_weight", stored[:-1].as_signed())
         due = wire(m, "update_due", stored[-1] & self.adapt & ~self.restart)
+        regressor, gain = skip.operands(m, design, self, regressor)
 
         m.d.comb += [
             update.a.eq(regressor),
-            update.b.eq(self.gain),
+            update.b.eq(gain),
             adder.update.eq(update.product),
             adder.weight.eq(old_weight),
             self.refused.eq(self.valid[UPDATE] & due & adder.overflow),

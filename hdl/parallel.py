@@ -8,6 +8,7 @@ from amaranth.utils import ceil_log2
 
 from ..design import Design
 from ..design.timing import TREE_LEVELS_PER_CLOCK
+from . import skip
 from .adder_tree import add_tree
 from .datapath import Datapath, TapFactory
 from .delay import delayed, stage, strobes
@@ -81,6 +82,7 @@ class ParallelDatapath(Datapath):
             "adapt": adapt,
             "leak": leak,
         }
+        inputs = skip.shared_inputs(m, self._design, inputs)
         return {port: inputs[port] for port in Tap.ports(self._design) if port in inputs}
 
     @staticmethod

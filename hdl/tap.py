@@ -20,6 +20,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ..design import Design
+from . import skip
 from .delay import delayed
 from .fixed import add_with_carry, carry_to_even, drop_bits, overflows, saturate, shape, wire
 
@@ -138,7 +139,8 @@ class Tap(wiring.Component):
 
     Parallel: `term` follows `x_in` in the same clock, and `gain`, `adapt` and `leak` are that
     sample's own. Pipelined: `term` comes a clock later, `adapt` and `leak` are those of the sample
-    `update_delay` earlier, and `gain` leads them by two samples.
+    `update_delay` earlier, and `gain` leads them by two samples. Parallel with `skip_updates`:
+    those three come a clock late, and `weight` and `term` have the update in that same clock.
 
     `restart` wins over `load`, and `load` over `adapt`. An update that would take the weight out
     of range is `refused`: the register's enable does that for less logic than a clamp.
@@ -159,6 +161,7 @@ class Tap(wiring.Component):
             "term": Out(shape(design.formats.term)),
             **({"revert_to_lms": In(1)} if design.update != "lms" else {}),
             "gain": In(signed(design.weight_bits)),
+            **skip.ports(design),
             "adapt": In(1),
             **({"leak": In(1)} if design.leak else {}),
             "refused": Out(1),
@@ -186,7 +189,13 @@ class Tap(wiring.Component):
         x = Signal.like(self.x_in, name="x_delayed", reset_less=True)
         # A power-up value other than the initial weight would cost some FPGAs a LUT a bit.
         attributes = {"no_power_up_value": 1} if design.initial_weights else {}
-        w = Signal.like(self.weight, name="weight_register", reset_less=True, attrs=attributes)
+        stored = Signal.like(self.weight, name="weight_register", reset_less=True, attrs=attributes)
+        take_update = wire(m, "take_update", self.adapt & ~adder.overflow)
+        w, regressor = stored, later("past_regressor", muxes.regressor, history)
+        if skip.waits_a_clock(design):
+            w = wire(m, "updated_weight", Mux(take_update, adder.new_weight, stored))
+            regressor = delayed(m, "past_regressor", regressor)
+        regressor, gain = skip.operands(m, design, self, regressor)
         m.d.comb += [
             filter_.a.eq(drop_bits(w, design.guard_bits)),
             filter_.b.eq(self.x_in),
@@ -194,10 +203,10 @@ class Tap(wiring.Component):
             muxes.x.eq(x if latency else self.x_in),
             muxes.w_times_x.eq(filter_.product),
             muxes.w_negative.eq(later("w_was_negative", w[-1], latency)),
-            update.a.eq(later("past_regressor", muxes.regressor, history)),
-            update.b.eq(self.gain),
+            update.a.eq(regressor),
+            update.b.eq(gain),
             adder.update.eq(update.product),
-            adder.weight.eq(w),
+            adder.weight.eq(stored),
             self.refused.eq(self.adapt & adder.overflow),
             self.x_out.eq(x),
             self.weight.eq(w),
@@ -212,11 +221,11 @@ class Tap(wiring.Component):
         with m.If(self.flush):
             m.d.sync += x.eq(0)
 
-        with m.If(wire(m, "take_update", self.adapt & ~adder.overflow)):
-            m.d.sync += w.eq(adder.new_weight)
+        with m.If(take_update):
+            m.d.sync += stored.eq(adder.new_weight)
         if design.weight_access:
             with m.If(self.load):
-                m.d.sync += w.eq(self.load_weight)
+                m.d.sync += stored.eq(self.load_weight)
         with m.If(self.restart):
-            m.d.sync += w.eq(self.initial_weight)
+            m.d.sync += stored.eq(self.initial_weight)
         return m

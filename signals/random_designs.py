@@ -48,4 +48,5 @@ def random_design(rng: np.random.Generator, max_taps: int = 12) -> Design:
         architecture=architecture,
         lanes=between(1, taps * inputs) if architecture == "folded" else 1,
         weight_access=sometimes(False, True),
+        skip_updates=sometimes(True, False),
     )

@@ -9,6 +9,7 @@ from ...common.errors import CheckError
 from ...design import Design
 from ...golden.compiled import CompiledModel
 from ...hdl.ports import field_bits
+from ...hdl.registers_map import register_map
 from ...hdl.top import top_ports
 from ...signals.scenario import Samples
 from ..netlist.netlist import ONE, Netlist
@@ -17,6 +18,7 @@ from ..netlist.words import ALL, Words, pack, transpose, unpack
 
 _CLOCKS_AT_ONCE = 32 * CLOCKS_PER_WORD
 _WORDS_AT_ONCE = 2**22
+_BUS_CLOCKS = 32
 
 
 def word_edges(clocks: int) -> NDArray[np.int64]:
@@ -43,7 +45,10 @@ class Drive:
                 self._set(self._idle, port.name, np.array([[port.default]]))
         start = self._idle.repeat(1 + design.timing.reset_clocks, axis=0)
         self._set(start[:1], "rst", np.array([[1]]))
-        self._before = self._simulator.run(start, self._watch)[-1:]
+        self._simulator.run(start[:1], self._watch)
+        if design.registers:
+            self._write_settings()
+        self._before = self._simulator.run(start[1:], self._watch)[-1:]
 
     def advance(self, samples: int) -> Iterator[tuple[Words, NDArray[np.int64]]]:
         """Feed so many samples. Yields trace words of shape (runs, words, nets), and their clocks."""
@@ -73,6 +78,26 @@ class Drive:
                 f"the gate netlist gave {self._checker.taken} results for {self._samples} samples"
             )
         return self._samples * len(self._runs)
+
+    def _write_settings(self) -> None:
+        """Each run's first settings go over the bus, and hold for the whole run."""
+        registers = register_map(self._design)
+        for name in self._design.settings:
+            register = registers[name]
+            words = np.array([register.split(int(run[name][0])) for run in self._controls])
+            for address, data in zip(register.addresses(), words.T, strict=True):
+                request = self._idle.copy()
+                ports = {"awaddr": address, "wdata": data, "awvalid": 1, "wvalid": 1}
+                for port, values in ports.items():
+                    self._set(request, f"s_axil_{port}", np.atleast_2d(values))
+                self._hold_until("s_axil_awready", request)
+                self._hold_until("s_axil_bvalid", self._idle)
+
+    def _hold_until(self, port: str, inputs: Words) -> None:
+        for _ in range(self._design.timing.reset_clocks + _BUS_CLOCKS):
+            if self._simulator.run(inputs, self._netlist.outputs[port])[0, 0] == ALL:
+                return
+        raise CheckError(f"the gate netlist never raised {port}")
 
     def _inputs(self, first: int, end: int) -> Words:
         """A sample is offered for one clock, as an ADC would, and its data then stays."""
