@@ -20,7 +20,7 @@ from .results import Identification
 from .structures import Structure, parse_model
 
 DEFAULT_METHOD = "lm"
-MOST_CANDIDATES = 100_000
+MOST_CANDIDATES, MOST_EPOCHS = 100_000, 10_000_000
 _EXACT = 1e-32  # a relative squared error below double precision's, reported as this
 
 
@@ -145,6 +145,8 @@ def _stochastic_method(
             raise InputError(f"{key} must be at least 1, not {value}")
     if given.get("population", 50) * given.get("trials", 4) > MOST_CANDIDATES:
         raise InputError(f"population × trials must be at most {MOST_CANDIDATES:,}")
+    if given.get("epochs", 1) > MOST_EPOCHS:
+        raise InputError(f"epochs must be at most {MOST_EPOCHS:,}")
     names = ", ".join(sorted(ALGORITHMS))
     if isinstance(method, str):
         method = method.strip().lower().replace("_", "-")

@@ -23,7 +23,7 @@ def minimize(
     method: str | Algorithm = "mpso",
     options: Mapping[str, Any] | None = None,
     maxiter: int = 1000,
-    population: int | None = None,
+    population: int = 50,
     x0: ArrayLike | None = None,
     jac: Callable[..., Any] | None = None,
     integrality: ArrayLike | None = None,
@@ -38,7 +38,8 @@ def minimize(
     bounds: (low, high) for each variable, or a `scipy.optimize.Bounds`. No point leaves them.
     method, options: `mpso`, `pso`, `ga`, `sa` or, with `jac`, `pso-lms`, `con-lms` or `lms`; and
         that algorithm's settings. Distances in them are in half-widths of the box.
-    maxiter, population: the epochs, and the particles (50) that are evaluated in each.
+    maxiter, population: the epochs, and the particles that are evaluated in each. Single LMS
+        goes on from the fittest of the first population.
     x0: a point, or rows of points, to put in the first population.
     jac: `jac(x, *args)`, the gradient at one point.
     integrality: which variables take whole values only.
@@ -52,7 +53,7 @@ def minimize(
     algorithm = make_algorithm(method, options)
     box = Box(bounds, integrality)
     generator = np.random.default_rng(rng)
-    count = 1 if algorithm.solitary else 50 if population is None else population
+    count = population
     if min(maxiter, count) < 1:
         raise InputError("maxiter and population must be at least 1")
     algorithm.check_population(count)
@@ -68,7 +69,11 @@ def minimize(
         objective = Objective(fun, jac, args, vectorized, mapper)
         points = box.to_points(start)
         values = objective(points)
-        swarm = new_swarm(start, generator, _typical_change(values))
+        scale = _typical_change(values)
+        if algorithm.solitary:
+            count, fittest = 1, [values.argmin()]
+            start, points, values = start[fittest], points[fittest], values[fittest]
+        swarm = new_swarm(start, generator, scale)
         for epoch in range(1, maxiter + 1):
             swarm.fitness[:count] = values
             remember(swarm, False)

@@ -21,16 +21,15 @@ from .lanes import (
     columns,
     if_less,
     load,
-    registers,
     skip,
     splat,
     sqrt,
     store,
 )
 from .lms_feed import STREAM, Stream
+from .qr import BLOCK, absorb
 from .stability import PLACES, largest_reflection
 
-BLOCK = 12  # rows that join the factor together
 PATIENCE = 3.0  # steps without a real gain, after which a start has converged
 _HORIZON = 8.0  # a start that would not catch up in this many steps is not waited for
 
@@ -51,31 +50,6 @@ class Descent(NamedTuple):
 
 
 DESCENT = types.NamedTuple((*[MATRIX] * 5, *[VECTOR] * 5), Descent)
-
-
-@kernel(types.none(MATRIX, MATRIX, INTEGER))
-def absorb(triangle: Floats, rows: Floats, first_column: int) -> None:
-    """Householder reflections fold BLOCK rows, zero before `first_column`, into the triangle."""
-    side = len(rows)
-    factor, block, pivot = columns(triangle, 0), columns(rows, 0), registers(BLOCK)
-    for k in range(first_column, side - 1):
-        diagonal = factor[k * side + k]
-        squares = diagonal * diagonal + 1e-280
-        for i in range(BLOCK):
-            pivot[i] = columns(rows, i * WIDTH)[k]
-            squares += pivot[i] * pivot[i]
-        norm = if_less(diagonal, 0.0, sqrt(squares), -sqrt(squares))
-        head = diagonal - norm
-        weight = 1.0 / (norm * head)
-        factor[k * side + k] = norm
-        for j in range(k + 1, side):
-            even, odd = head * factor[k * side + j], pivot[0] * block[j]
-            for i in range(1, BLOCK):
-                even, odd = odd, even + pivot[i] * columns(rows, i * WIDTH)[j]
-            amount = (even + odd) * weight
-            factor[k * side + j] += amount * head
-            for i in range(BLOCK):
-                columns(rows, i * WIDTH)[j] += amount * pivot[i]
 
 
 @helper

@@ -42,7 +42,8 @@ def as_columns(population: Floats) -> Floats:
     """A row per particle in, whole vectors of columns out; copies fill the last vector."""
     count, size = population.shape
     position = aligned(size, padded(count))
-    position[:] = population[np.arange(padded(count)) % count].T
+    position[:, :count] = population.T
+    position[:, count:] = population[0, :, None]
     return position
 
 

@@ -10,8 +10,8 @@ from ..engine.lanes import Floats
 from ..engine.problem import Problem
 from ..engine.search import Run, search
 from ..engine.trials import run_trials
-from .race import Fit
 from ..structures import Structure
+from .race import Fit
 
 # LMS sees at least this many samples, going round a short recording again and again.
 _LMS_SAMPLES = 50_000

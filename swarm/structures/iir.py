@@ -5,16 +5,16 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.linalg import lstsq
 from scipy.signal import lfilter
 
 from ..engine.compiler import Kernel, helper, kernel
 from ..engine.lanes import WIDTH, Floats, Lanes, Rows, columns, registers, splat, store
+from ..engine.qr import solve_tall
 from ..engine.stability import stabilised
 from .base import FITNESS, GRADIENT, Structure
 from .section import Section, filter_step, gradient_step
 
-_REWEIGHTINGS = 3
+_MOST_PASSES = 16
 
 
 @helper
@@ -111,12 +111,16 @@ class IIR(Structure):
         nb, na, order = self.section.nb, self.section.na, self.section.order
         signals = np.zeros((2, order + len(x)))
         signals[:, order:] = x, d
-        filtered, found = signals.copy(), []
-        past = sliding_window_view(filtered, order + 1, axis=1)[:, warmup:, ::-1]
-        for _ in range(1 + _REWEIGHTINGS):
-            regressors = np.hstack([past[0, :, : nb + 1], -past[1, :, 1 : na + 1]])
-            fit = lstsq(regressors, past[1, :, 0], lapack_driver="gelsy", check_finite=False)[0]
+        filtered, found, errors = signals.copy(), [], []
+        past = sliding_window_view(filtered, len(x), axis=1)[:, ::-1, warmup:]
+        inputs, outputs = past[0, : nb + 1], past[1, : na + 1]
+        while len(found) < _MOST_PASSES:
+            fit = solve_tall(np.concatenate([inputs, -outputs[1:], outputs[:1]]))
             fit[nb + 1 :] = stabilised(fit[nb + 1 :])
+            b, a = self.section.split(fit)
+            filtered[:] = lfilter([1.0], a, signals)
             found.append(fit)
-            filtered[:] = lfilter([1.0], self.section.split(fit)[1], signals)
-        return [found[0], found[-1]]
+            errors.append(np.square(d[warmup:] - np.einsum("k,kn", b, inputs)).sum())
+            if len(errors) > 2 and all(abs(e - errors[-1]) < 0.05 * e for e in errors[-3:-1]):
+                break
+        return [found[0], found[int(np.argmin(errors))]]

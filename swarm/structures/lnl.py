@@ -77,7 +77,7 @@ def _gradient(
         for power in range(1, highest + 1):
             if power >= lowest:
                 slope[size1 + power - lowest] = term
-            term *= u
+            term = term * u
         # So far these are slopes of v; each goes through the second section, as v does.
         for k in range(second_at):
             slope[k] = direct_step(second, nb2, na2, skip(chains, k * size2), slope[k])

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.linalg import lapack, lstsq
+from scipy.linalg import cho_factor, cho_solve
 
 from ..engine.compiler import kernel
 from ..engine.lanes import WIDTH, Floats, columns, load, registers, splat, store
@@ -15,6 +15,7 @@ from .base import FITNESS, GRADIENT, Structure, require_size
 
 HIGHEST_DEGREE = 16
 _SAMPLES_AT_ONCE = 4
+_REFINEMENTS = 3
 _BLOCK_ELEMENTS = 2**20
 
 
@@ -106,15 +107,24 @@ class Volterra(Structure):
             yield span, block
 
     def output(self, parameters: Floats, x: Floats) -> Floats:
-        return np.concatenate([parameters @ block for _, block in self._regressors(x, 0)])
+        blocks = self._regressors(x, 0)
+        return np.concatenate([np.einsum("k,kn", parameters, block) for _, block in blocks])
 
     def solve(self, x: Floats, d: Floats, warmup: int) -> Floats:
-        """By a running QR factorisation: normal equations would square the conditioning."""
-        triangle = np.zeros((self.size + 1, self.size + 1), order="F")
-        for span, block in self._regressors(x, warmup):
-            rows = np.vstack([block, d[span]]).T
-            triangle = lapack.dtpqrt(0, min(32, self.size + 1), triangle, rows, True, True)[0]
-        return lstsq(triangle[:-1, :-1], triangle[:-1, -1], cond=1e-11, lapack_driver="gelsy")[0]
+        """By the normal equations; refining on the residual wins back the digits they lose."""
+        gram, parameters = np.zeros((self.size, self.size)), np.zeros(self.size)
+        for _, block in self._regressors(x, warmup):
+            gram += block @ block.T
+        # A trace of ridge keeps near zero what the input does not excite.
+        gram[np.diag_indices(self.size)] *= 1 + 1e-14 * self.size + 1e-13
+        gram[np.diag_indices(self.size)] += 1e-13 * len(x)
+        factor = cho_factor(gram, overwrite_a=True)
+        for _ in range(_REFINEMENTS):
+            pull = np.zeros(self.size)
+            for span, block in self._regressors(x, warmup):
+                pull += np.einsum("kn,n", block, d[span] - np.einsum("k,kn", parameters, block))
+            parameters += cho_solve(factor, pull)
+        return parameters
 
     def rescaled(self, parameters: Floats, x_scale: float, d_scale: float) -> Floats:
         degrees = np.array([len(term) for term in self.terms])
