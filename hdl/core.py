@@ -72,6 +72,8 @@ class Core(wiring.Component):
         error_at = datapath.latency + error.latency
         error_valid = strobes(m, "error_valid", datapath.done, error.latency)[-1]
         gain = self._make_gain(m, start, schedule, datapath, error)
+        if folded and not design.normalise:
+            m.d.comb += gain.start.eq(error_valid)
         gain_at = error_at + gain.latency
         gain_valid = strobes(m, "gain_valid", error_valid, gain.latency)[-1]
         m.d.comb += [datapath.gain.eq(gain.gain), datapath.gain_valid.eq(gain_valid)]

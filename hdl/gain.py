@@ -37,18 +37,23 @@ def finish_gain(m: Module, ports: Any, product: Value, shift: int, registered: b
 
 
 class Gain(wiring.Component):
-    """`gain` follows `e` and `step` by `latency` clocks."""
+    """`gain` follows `e` and `step` by `latency` clocks. In a folded core, `start` marks `e`."""
 
     def __init__(self, design: Design) -> None:
         self._design = design
+        self._folded = design.architecture == "folded"
         self.latency = 0 if design.architecture == "parallel" else 2
-        super().__init__(gain_ports(design))
+        super().__init__(gain_ports(design) | ({"start": In(1)} if self._folded else {}))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         registered = self.latency > 0
         # A folded core's step is long settled; this is the DSP block's operand register.
-        step = delayed(m, "step_held", self.step, self._design.architecture == "folded")
-        product = stage(m, "e_times_step", self.e * step, registered)
+        step = delayed(m, "step_held", self.step, self._folded)
+        if self._folded:
+            # With an enable, Yosys takes an iCE40 DSP block's last register, not its middle one.
+            product = delayed(m, "e_times_step", self.e * step, enable=self.start)
+        else:
+            product = stage(m, "e_times_step", self.e * step, registered)
         finish_gain(m, self, product, self._design.steps.gain_shift, registered)
         return m

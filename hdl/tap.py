@@ -49,9 +49,10 @@ class Multiplier(wiring.Component):
         a = delayed(m, "a_held", self.a, self._latency > 1, enable=self.advance)
         b = delayed(m, "b_held", self.b, self._latency > 1, enable=self.advance)
         product = wire(m, "a_times_b", a * b)
-        m.d.comb += self.product.eq(
-            delayed(m, "product_held", product, self._latency > 0, enable=self.advance)
-        )
+        product = delayed(m, "product_held", product, self._latency > 0, enable=self.advance)
+        # With a power-up value and an unused top bit, Yosys leaves it out of an iCE40 DSP block.
+        product.attrs["no_power_up_value"] = 1
+        m.d.comb += self.product.eq(product)
         return m
 
 
