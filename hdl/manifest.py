@@ -7,6 +7,7 @@ from typing import Any
 from ..design import Design, Format
 from .export import tap_module
 from .ports import field_bits
+from .registers_map import register_map
 from .top import top_ports
 
 MANIFEST_VERSION = 1
@@ -33,5 +34,6 @@ def manifest(design: Design) -> dict[str, Any]:
         "gain_shift": design.steps.gain_shift,
         "update_shift": design.formats.update_shift,
         **asdict(design.timing),
+        "registers": register_map(design).to_json() if design.registers else [],
         "design": design.resolved(),
     }

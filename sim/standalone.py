@@ -1,6 +1,7 @@
 """A self-checking plain-Verilog testbench, for simulators that have no cocotb."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from jinja2 import Template
@@ -8,6 +9,7 @@ from jinja2 import Template
 from ..design import Design
 from ..golden.compiled import CompiledModel
 from ..hdl.ports import field_bits
+from ..hdl.registers_map import WORD_BITS, register_map
 from ..hdl.top import top_ports
 from ..signals import channels, stimuli
 from ..signals.scenario import Controls
@@ -44,8 +46,15 @@ def standalone_testbench(design: Design) -> str:
         for sent, pin, result in zip(codes, pins, np.column_stack(results), strict=True)
     ]
     ports = top_ports(design)
-    reads_weights = any(port.name == "weight_read" for port in ports)
     weight_bits = design.formats.weight.bits
+    weights: list[Any] = [word(code, weight_bits) for code in model.weights[:, None]]
+    if design.registers and design.weight_access:
+        register = register_map(design)["weight"]
+        weights = [
+            [(at, f"{WORD_BITS}'h{value:x}") for at, value in zip(*words, strict=True)]
+            for index, code in enumerate(model.weights.tolist())
+            for words in [(register.addresses(index), register.split(code))]
+        ]
     template = Path(__file__).with_name("standalone.v.j2").read_text(encoding="utf-8")
     return Template(template, trim_blocks=True, keep_trailing_newline=True).render(
         design=design,
@@ -53,7 +62,7 @@ def standalone_testbench(design: Design) -> str:
         field=field,
         result_fields=len(results),
         vectors=vectors,
-        weights=[word(code, weight_bits) for code in model.weights[:, None]] * reads_weights,
+        weights=weights * design.weight_access,
         weight_bits=weight_bits,
         patience=8 * (design.timing.latency + design.timing.reset_clocks) + 100,
     )
