@@ -38,7 +38,7 @@ def run(
     An equaliser trains on the first `train` symbols of d (default: all), and then follows its
     own decisions. `compare` adds floating-point LMS, NLMS and IPNLMS.
     """
-    job = _open_job(design, [x] if isinstance(x, str | Path) else x, d, codes, train)
+    job = open_job(design, [x] if isinstance(x, str | Path) else x, d, codes, train)
     recording = job.recording
     names = {"output": output_name(recording), "weights": "weights.csv", "plot": "run.png"}
     if design.slicer_levels:
@@ -55,7 +55,7 @@ def run(
     return result
 
 
-def _open_job(
+def open_job(
     design: Design, xs: Sequence[str | Path], d: str | Path, codes: bool, train: int | None
 ) -> Job:
     if train is not None and not design.slicer_levels:
