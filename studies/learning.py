@@ -1,0 +1,129 @@
+"""Learning curves of the bit-exact model, averaged over an ensemble of trials."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..design import Design
+from ..golden.compiled import CompiledModel
+from ..signals.scenario import Controls
+from ..signals.stimuli import Reals, to_codes
+from .goal import Metric
+from .workloads import Trial
+
+# Keeps a perfect or a silent run finite, at ±200 dB.
+_LEAST_RATIO = 1e-20
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """An error level in dB, lower being better: the misalignment, or minus the ERLE."""
+
+    samples: NDArray[np.int64]
+    level_db: Reals
+    settled_db: float
+    """Over the last quarter."""
+
+    def samples_short_of(self, goal_db: float) -> float:
+        """The time spent above `goal_db`: for a falling curve, the time that it takes to get there.
+
+        Unlike the first crossing, it counts every relapse, and one lucky dip cannot shorten it.
+        """
+        over = self.level_db - goal_db
+        high, low = np.maximum(over[:-1], over[1:]), np.minimum(over[:-1], over[1:])
+        share = np.clip(high / np.maximum(high - low, 1e-12), 0, 1)
+        return float(share @ np.diff(self.samples))
+
+
+@dataclass(frozen=True, eq=False)
+class Learning:
+    error: Curve
+    """The energy of d − y against that of d."""
+    misalignment: Curve | None
+    late_error_db: float
+    """The same ratio as `error`, over the last half."""
+    burst_db: float
+    """How far the error ever rose above d, or above its own start if that is higher."""
+
+    def curve(self, metric: Metric) -> Curve:
+        curve = self.error if metric == "erle" else self.misalignment
+        assert curve is not None
+        return curve
+
+
+class Ensemble:
+    """Trials of one length, for designs that share `design`'s samples and reference delay."""
+
+    def __init__(self, design: Design, trials: list[Trial]) -> None:
+        sample, delay = design.formats.sample, design.reference_delay
+        self.samples = len(trials[0].d) - trials[0].lead
+        self._leads = [trial.lead for trial in trials]
+        self._x = [to_codes(trial.x, sample).astype(np.int32) for trial in trials]
+        self._d = [to_codes(trial.d, sample).astype(np.int32) for trial in trials]
+        # Errors are taken from d before rounding, so that coarse samples cannot flatter a design.
+        self._wanted = [
+            np.pad(t.d.clip(-1, 1), (delay, 0))[t.lead : len(t.d)] / sample.lsb for t in trials
+        ]
+        self._wanted_sums = _running_sum(sum(wanted**2 for wanted in self._wanted))
+
+    def __len__(self) -> int:
+        return len(self._d)
+
+    def learn(self, design: Design, optimum: tuple[Reals, float] | None = None) -> Learning:
+        """Run every trial from the initial weights. `optimum` is as a workload gives it."""
+        model = CompiledModel(design)
+        errors, distances = np.zeros(self.samples), np.zeros(len(self._marks))
+        for x, d, wanted, lead in zip(self._x, self._d, self._wanted, self._leads, strict=True):
+            model.reset()
+            if lead:
+                model.process(x[:lead], d[:lead], Controls(freeze=1))
+                model.restart()
+            if optimum is None:
+                outputs = model.process(x[lead:], d[lead:])
+            else:
+                outputs, weights = model.trace(x[lead:], d[lead:], self._marks)
+                distances += np.sum((weights * design.formats.weight.lsb - optimum[0]) ** 2, 1)
+            errors += (wanted - outputs.y) ** 2
+        error, late_db, burst_db = self._error_figures(_running_sum(errors))
+        misalignment = self._misalignment(distances / len(self), *optimum) if optimum else None
+        return Learning(error, misalignment, late_db, burst_db)
+
+    @cached_property
+    def _marks(self) -> NDArray[np.int64]:
+        """Where curves are sampled: closely at first, while they fall fast."""
+        marks = [0]
+        while marks[-1] < self.samples:
+            stride = max(4, min(marks[-1] // 10, self.samples // 48))
+            marks.append(min(marks[-1] + stride, self.samples))
+        return np.array(marks)
+
+    def _error_figures(self, error_sums: Reals) -> tuple[Curve, float, float]:
+        marks, total, wanted_sums = self._marks, self.samples, self._wanted_sums
+        reach = 16 + marks // 6
+        starts, ends = np.maximum(marks - reach, 0), np.minimum(marks + reach, total)
+        errors, wanted = (sums[ends] - sums[starts] for sums in (error_sums, wanted_sums))
+        # In a pause, even a harmless error is larger than d: compare with d's mean there.
+        swell = _ratio_db(errors, np.maximum(wanted, wanted_sums[-1] * (ends - starts) / total))
+
+        def since(start: int) -> float:
+            left = (sums[-1] - sums[start] for sums in (error_sums, wanted_sums))
+            return float(_ratio_db(*left))
+
+        curve = Curve(marks, _ratio_db(errors, wanted), since(total * 3 // 4))
+        return curve, since(total // 2), float(swell.max() - max(swell[0], 0))
+
+    def _misalignment(self, distances: Reals, best: Reals, outside: float) -> Curve:
+        distances, whole = distances + outside, np.sum(best**2) + outside
+        late = distances[self._marks >= self.samples * 3 // 4].mean()
+        return Curve(self._marks, _ratio_db(distances, whole), float(_ratio_db(late, whole)))
+
+
+def _running_sum(values: Reals) -> Reals:
+    return np.concatenate([[0.0], np.cumsum(values)])
+
+
+def _ratio_db(power: Reals, reference: Reals) -> Reals:
+    ratio = (power + _LEAST_RATIO) / (reference + _LEAST_RATIO)
+    return 10 * np.log10(np.clip(ratio, _LEAST_RATIO, 1 / _LEAST_RATIO))

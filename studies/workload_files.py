@@ -1,0 +1,134 @@
+"""A workload from the files that a user names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..common.errors import InputError
+from ..design import Design
+from ..signals import channels
+from ..signals.files import open_recording, read_signal
+from ..signals.stimuli import Reals
+from .workloads import Channel, Recorded, Workload
+
+Specs = str | Path | Sequence[str | Path] | None
+
+LONGEST_CHANNEL = 1 << 17
+# A few clipped peaks do no harm, since y saturates at the same rail.
+_LOUDEST_RMS = 0.5
+
+
+@dataclass(frozen=True)
+class WorkloadFiles:
+    """`channel` and `x` take one file for each input. `snr_db` is for a d that we make."""
+
+    channel: Specs = None
+    x: Specs = None
+    d: str | Path | None = None
+    codes: bool = False
+    snr_db: float | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.d and not self.x:
+            raise InputError("--d needs --x, the input that caused it")
+        if self.x and not (self.d or self.channel):
+            raise InputError("--x needs --d, or a --channel to pass it through")
+        if self.codes and not self.x:
+            raise InputError("--codes is for --x and --d: a channel is always given in reals")
+        if self.snr_db is not None and self.d:
+            raise InputError("--snr is for a d made from --channel: --d has its own noise")
+        if self.snr_db is not None and not -20 <= self.snr_db <= 200:
+            raise InputError(f"--snr must be from -20 to 200 dB, not {self.snr_db:g}")
+        if self.seed < 0:
+            raise InputError(f"--seed must be 0 or more, not {self.seed}")
+
+    @property
+    def noise_db(self) -> float:
+        return 40.0 if self.snr_db is None else self.snr_db
+
+    def open(self, design: Design) -> tuple[Workload, tuple[Path, ...]]:
+        """The workload, checked against `design`, and the files that were read."""
+        response, paths = _read_channel(_listed(self.channel), design)
+        if self.x:
+            recorded, signal_paths = self._read_signals(design, response)
+            return recorded, paths + signal_paths
+        if response is None:
+            raise InputError("name the signals with --x and --d, or a channel with --channel")
+        channel = Channel(response, self.noise_db, self.seed)
+        gain = float(np.linalg.norm(response))
+        _require_headroom(channel.level(design) * (1 if design.slicer_levels else gain), design)
+        return channel, paths
+
+    def _read_signals(
+        self, design: Design, response: Reals | None
+    ) -> tuple[Recorded, tuple[Path, ...]]:
+        if design.slicer_levels and not self.d:
+            raise InputError("an equaliser needs the symbols as --d, or --channel without --x")
+        if self.d:
+            recording = open_recording(
+                _listed(self.x),
+                str(self.d),
+                sample_bits=design.sample_bits,
+                codes=self.codes,
+                inputs=design.inputs,
+                short_d=bool(design.slicer_levels),
+            )
+            lsb, known = design.formats.sample.lsb, recording.d_samples
+            x, d = (codes[:known] * lsb for codes in recording.read())
+            paths = recording.paths
+        else:
+            assert response is not None
+            x, paths = self._read_inputs(design)
+            rng = np.random.default_rng(self.seed)
+            d = channels.received(rng, x, response.ravel(), self.noise_db)
+            _require_headroom(float(np.sqrt(np.mean(d**2))), None)
+        for name, values in (("x", x), ("d", d)):
+            if not values.any():
+                raise InputError(f"{name} is silent at {design.sample_bits} bits")
+        return Recorded(x, d, response, self.seed), paths
+
+    def _read_inputs(self, design: Design) -> tuple[Reals, tuple[Path, ...]]:
+        specs = _listed(self.x)
+        if len(specs) != design.inputs:
+            raise InputError(f"give one --x for each of the design's {design.inputs} input(s)")
+        recording = open_recording(
+            specs, specs[0], sample_bits=design.sample_bits, codes=self.codes, inputs=design.inputs
+        )
+        return recording.read()[0] * design.formats.sample.lsb, recording.paths
+
+
+def _listed(specs: Specs) -> list[str]:
+    return [str(specs)] if isinstance(specs, str | Path) else [str(spec) for spec in specs or ()]
+
+
+def _read_channel(specs: list[str], design: Design) -> tuple[Reals | None, tuple[Path, ...]]:
+    if not specs:
+        return None, ()
+    if len(specs) != design.inputs:
+        raise InputError(
+            f"give one --channel for each of the design's {design.inputs} input(s), "
+            f"not {len(specs)}"
+        )
+    signals = [read_signal(spec) for spec in specs]
+    length = max(len(signal.values) for signal in signals)
+    if length > LONGEST_CHANNEL:
+        raise InputError(
+            f"a channel is an impulse response of at most {LONGEST_CHANNEL} taps, not {length}: "
+            "a recording goes with --x and --d"
+        )
+    response = np.array([np.pad(s.values, (0, length - len(s.values))) for s in signals])
+    if not np.abs(response).max() > 1e-9:
+        raise InputError(f"the channel in {specs[0]} is all zeros")
+    return response, tuple(signal.path for signal in signals)
+
+
+def _require_headroom(output_rms: float, design: Design | None) -> None:
+    if output_rms > _LOUDEST_RMS:
+        other_way = ", or lower input_rms" if design and not design.slicer_levels else ""
+        raise InputError(
+            f"the channel's output would clip, at an RMS of {output_rms:.3g} of full scale: "
+            f"divide the channel by {output_rms / 0.3:.2g}{other_way}"
+        )
