@@ -6,7 +6,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "paper": {},
     "fast": {"architecture": "pipelined"},
     "tiny": {"architecture": "folded"},
-    "lowpower": {"skip_updates": True},
+    "lowpower": {"skip_updates": True, "warmup": 2000, "lms_period": 4},
     "echo": {
         "taps": 512,
         "sample_bits": 16,

@@ -104,6 +104,9 @@ def _stable_steps(design: Design, lms_period: int) -> tuple[float, float]:
     if design.update == "blend":
         weight_sum += design.total_taps * 2.0**-design.epsilon_shift
     mu_ssslms = 1.5 * budget / math.hypot(weight_sum + 2, 1.5 * in_flight)
+    if design.update == "ssslms" and lms_period > 2:
+        # More of the steps are then SSSLMS steps: together they go as far as when alternating.
+        mu_ssslms *= lms_period / (2 * (lms_period - 1))
     if design.slicer_levels:
         # An equaliser's weights go as the symbols' level over the input's: 6 dB more halves them.
         symbol_rms = math.hypot(*design.slicer_levels) / math.sqrt(len(design.slicer_levels))

@@ -88,12 +88,9 @@ class Lane(wiring.Component):
         old_x = store("sample_ram", x, UPDATE, FILTER, self.shifting)
         old_weight = wire(m, "old_weight", stored[:-1].as_signed())
         due = wire(m, "update_due", stored[-1] & self.adapt & ~self.restart)
-        regressor, gain = skip.operands(m, design, self, regressor)
 
         m.d.comb += [
-            update.a.eq(regressor),
-            update.b.eq(gain),
-            adder.update.eq(update.product),
+            adder.update.eq(skip.update_product(m, design, self, update, regressor)),
             adder.weight.eq(old_weight),
             self.refused.eq(self.valid[UPDATE] & due & adder.overflow),
             # The delay line moves by writing each sample into the slot after its own.

@@ -192,11 +192,10 @@ class Tap(wiring.Component):
         attributes = {"no_power_up_value": 1} if design.initial_weights else {}
         stored = Signal.like(self.weight, name="weight_register", reset_less=True, attrs=attributes)
         take_update = wire(m, "take_update", self.adapt & ~adder.overflow)
-        w, regressor = stored, later("past_regressor", muxes.regressor, history)
+        w = stored
         if skip.waits_a_clock(design):
             w = wire(m, "updated_weight", Mux(take_update, adder.new_weight, stored))
-            regressor = delayed(m, "past_regressor", regressor)
-        regressor, gain = skip.operands(m, design, self, regressor)
+        regressor = later("past_regressor", muxes.regressor, history)
         m.d.comb += [
             filter_.a.eq(drop_bits(w, design.guard_bits)),
             filter_.b.eq(self.x_in),
@@ -204,9 +203,7 @@ class Tap(wiring.Component):
             muxes.x.eq(x if latency else self.x_in),
             muxes.w_times_x.eq(filter_.product),
             muxes.w_negative.eq(later("w_was_negative", w[-1], latency)),
-            update.a.eq(regressor),
-            update.b.eq(gain),
-            adder.update.eq(update.product),
+            adder.update.eq(skip.update_product(m, design, self, update, regressor)),
             adder.weight.eq(stored),
             self.refused.eq(self.adapt & adder.overflow),
             self.x_out.eq(x),

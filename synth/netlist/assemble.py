@@ -170,16 +170,24 @@ def _inherit_blocks(
     blocks: NDArray[np.int8],
     order: NDArray[np.intp],
 ) -> None:
-    """An undecided gate joins the block that it feeds, or control if it feeds several."""
+    """An undecided gate joins the block that it feeds; if it feeds several, that of an input."""
+    several = UNDECIDED - 1
     fed = np.full(len(blocks), UNDECIDED, np.int8)
     for flops_turn in (True, False):
         for cell in order[::-1]:
             if is_flop[cell] != flops_turn:
                 continue
             if blocks[cell] == UNDECIDED:
-                blocks[cell] = Block.control.value if fed[cell] == UNDECIDED else fed[cell]
+                blocks[cell] = several if fed[cell] == UNDECIDED else fed[cell]
             for pin in range(3):
                 source = cell_of[fanin[cell, pin]]
                 if source >= 0:
                     agreed = fed[source] == UNDECIDED or fed[source] == blocks[cell]
-                    fed[source] = blocks[cell] if agreed else Block.control.value
+                    fed[source] = blocks[cell] if agreed else several
+    for cell in order:
+        if blocks[cell] == several:
+            blocks[cell] = Block.control.value
+            for pin in range(3):
+                source = cell_of[fanin[cell, pin]]
+                if source >= 0:
+                    blocks[cell] = min(blocks[cell], blocks[source])

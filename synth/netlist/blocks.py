@@ -36,6 +36,7 @@ _REGISTERS = {
     r"total": Block.adder_tree,
     r"past_regressor\w*|w_was_negative\w*": Block.muxes,
     r"weight|\w*weight_register": Block.weight_registers,
+    r"held_(regressor|gain)\w*": Block.update_skipping,
     r"(due_)?gain(_\d+)?": Block.error_and_gain,
 }
 

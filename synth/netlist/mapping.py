@@ -24,7 +24,7 @@ setattr -unset init
 memory_collect
 opt -nosdff -nodffe -hier -fast
 wreduce
-opt -nosdff -hier
+opt -nosdff -hier -fine
 wreduce
 opt_clean
 memory_dff

@@ -14,15 +14,16 @@ CLOCKS_PER_WORD = 63
 
 
 class Simulator:
-    """Flip-flops and RAMs power up at random, differently in each lane, as a chip's would."""
+    """Flip-flops and RAMs power up at random, differently in each lane, as a chip's would;
+    or, with no `seed`, at zero."""
 
-    def __init__(self, netlist: Netlist, seed: int = 0) -> None:
+    def __init__(self, netlist: Netlist, seed: int | None = 0) -> None:
         self.netlist = netlist
-        rng = np.random.default_rng(seed)
-        self._values = rng.integers(0, ALL, netlist.nets, np.uint64, endpoint=True)
+        rng, top = np.random.default_rng(seed), 0 if seed is None else ALL
+        self._values = rng.integers(0, top, netlist.nets, np.uint64, endpoint=True)
         self._values[: ONE + 1] = 0, ALL
         words = sum(ram.depth * ram.width for ram in netlist.rams)
-        self._stored = rng.integers(0, ALL, words, np.uint64, endpoint=True)
+        self._stored = rng.integers(0, top, words, np.uint64, endpoint=True)
         self._ram_ports, self._ram_nets = _ram_tables(netlist)
 
     def run(self, inputs: Words, watch: Nets) -> Words:

@@ -60,7 +60,7 @@ def default_workload(
     """Long enough for the filter to settle in the first half, if that is affordable."""
     if samples is None:
         settling = max(design.warmup, *design.gear_shifts, 0) + design.bulk_delay
-        wanted = max(_SAMPLES, _SAMPLES_PER_TAP * design.total_taps, 2.5 * settling)
+        wanted = max(_SAMPLES, _SAMPLES_PER_TAP * design.total_taps, 2 * settling)
         samples = min(int(wanted), affordable_samples(design, netlist), MAX_SAMPLES)
     work = samples * design.timing.clocks_per_sample * netlist.cells
     stimuli = 8 if work < _GATE_CLOCKS / 4 else 4
