@@ -47,42 +47,80 @@ class Samples:
     d: NDArray[np.integer]
     controls: Controls = field(default_factory=Controls)
 
+    def __getitem__(self, part: slice) -> "Samples":
+        controls = {
+            name: np.asarray(codes)[part] if np.ndim(codes) else codes
+            for name, codes in vars(self.controls).items()
+        }
+        return Samples(self.x[part], self.d[part], Controls(**controls))
+
 
 @dataclass(frozen=True)
-class Read:
+class _Timed:
+    after: int | None = field(default=None, kw_only=True)
+    """Clocks since the sample or event before, with 0 for that sample's own clock. By default the
+    core first comes to rest. Only a reset's timing changes a result: it loses those under way."""
+
+
+@dataclass(frozen=True)
+class Read(_Timed):
     """Read the weights at these addresses (input × taps + tap); `None` reads them all."""
 
     addresses: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True)
-class Load:
+class Load(_Timed):
     address: int
     code: int
 
 
 @dataclass(frozen=True)
-class Restart:
+class Restart(_Timed):
     """Adaptation starts again from the initial weights. The delay lines keep their samples."""
 
 
 @dataclass(frozen=True)
-class Reset:
+class Reset(_Timed):
     """One clock of `rst`."""
 
 
 @dataclass(frozen=True)
 class ClearFlags:
-    """Clear the sticky saturation flags."""
+    """Clear the sticky saturation flags, with the core at rest."""
+
+    held: bool = False
+    """Go on clearing until the next `ClearFlags`. Each flag raised must still show for a clock."""
 
 
 Event = Samples | Read | Load | Restart | Reset | ClearFlags
 
 
 @dataclass(frozen=True)
+class Traffic:
+    """How the samples are carried. None of it may change a result."""
+
+    idle: float = 0
+    """The share of samples that come after a gap."""
+    backpressure: float = 0
+    """The share of results that are left waiting."""
+    noise: bool = False
+    """Every input is random on the clocks on which the core must ignore it."""
+    library: bool = False
+    """Under cocotb, cocotbext-axi drives the buses."""
+
+
+@dataclass(frozen=True)
 class Scenario:
+    """Events that follow a reset."""
+
     name: str
     events: tuple[Event, ...]
+    traffic: Traffic = Traffic()
+    seed: int = 0
+    """For the gaps, stalls and noise."""
+    power_up: bool = False
+    """It comes first, on registers that have no power-up values."""
 
     @property
     def samples(self) -> int:

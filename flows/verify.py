@@ -1,0 +1,157 @@
+"""`ssslms verify`: the cocotb regression of the Verilog against the model."""
+
+import re
+import shlex
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..common.errors import InputError, ToolError
+from ..common.output import OutputFolder
+from ..common.progress import notice
+from ..design import Design
+from ..design.files import to_toml
+from ..hdl.export import to_verilog
+from ..signals.catalogue import catalogue
+from ..signals.files import Recording
+from ..signals.scenario import Controls, Event, Read, Samples, Scenario
+from ..sim.harness.harness import read_verilog
+from ..sim.junit import write_junit
+from ..sim.regression import NoSimulatorError, Regression, choose_simulator
+from ..sim.results import VerifyResult
+from .run import open_job
+
+__all__ = ["NoSimulatorError", "verify"]
+
+Files = str | Path | Sequence[str | Path]
+
+OWN_SIGNALS = "own_signals"
+# Verilator's VCD takes about this much for each tap and sample.
+_VCD_BYTES, _MOST_WAVE_BYTES = 500, 2e9
+
+
+def verify(
+    design: Design,
+    *,
+    simulator: str | None = None,
+    seed: int = 0,
+    verilog: Files = (),
+    x: Files = (),
+    d: str | Path | None = None,
+    codes: bool = False,
+    train: int | None = None,
+    tests: Sequence[str] = (),
+    length: str = "normal",
+    waves: bool = False,
+    output: Path | str | None = None,
+    design_arguments: Sequence[str] | None = None,
+) -> VerifyResult:
+    """Run the regression, and with `x` and `d` those signals too. Look at the result's `passed`.
+
+    Raises `NoSimulatorError` if it cannot run at all. `verilog` replaces the generated core: its
+    own file, then any that it needs. `design_arguments` name the design in a command to rerun.
+    """
+    started = time.monotonic()
+    root = Path(output or Path("build", design.name))
+    sources, xs = [Path(path) for path in _listed(verilog)], [str(spec) for spec in _listed(x)]
+    if seed < 0:
+        raise InputError("--seed takes a whole number from 0 up")
+    if bool(xs) != (d is not None) or (not xs and (codes or train is not None)):
+        raise InputError("your own signals need both --x and --d")
+    bulk = _check_verilog(design, sources, root)
+
+    scenarios, inputs = catalogue(design, seed, length), list(sources)
+    if xs and d is not None:
+        job = open_job(design, xs, d, codes, train)
+        scenarios.append(_own_signals(design, job.recording, job.train))
+        inputs += job.recording.paths
+    regression = Regression(design, scenarios, verilog=sources, seed=seed, length=length)
+    regression = regression.only(tests) if tests else regression
+    samples = sum(scenario.samples for scenario in regression.scenarios)
+
+    with OutputFolder(root, "verify", inputs) as folder:
+        junit, log = folder.file("verify.xml"), folder.file("verify.log")
+        folder.withdraw()
+        chosen = choose_simulator(design, simulator, samples, bulk)
+        if waves and chosen.name == "verilator" and len(regression.names) > 1:
+            _refuse_huge_waves(samples * design.total_taps * _VCD_BYTES)
+        saved: list[Path] = []
+
+        def wave_file(name: str) -> Path:
+            saved.append(folder.final(f"waves/{name}"))
+            return folder.file(f"waves/{name}")
+
+        try:
+            cases = regression.run(chosen, log, wave_file if waves else None)
+        except ToolError as error:
+            raise ToolError(f"{error} (see {folder.final(log.name)})") from None
+
+        if design_arguments is None and not all(case.passed for case in cases):
+            folder.file("verify.toml").write_text(to_toml(design), encoding="utf-8")
+            design_arguments = [str(folder.final("verify.toml"))]
+        rerun = ["ssslms", "verify", *(design_arguments or ()), "--sim", chosen.name]
+        rerun += ["--seed", str(seed), *["--length", length] * (length != "normal")]
+        rerun += [word for path in sources for word in ("--verilog", str(path))]
+        rerun += ["-o", str(output)] * bool(output)
+        signals = [*(word for spec in xs for word in ("--x", spec)), "--d", str(d)]
+        signals += ["--codes"] * codes + ["--train", str(train)] * (train is not None)
+        for number, case in enumerate(cases):
+            if case.failure:
+                words = [*rerun, *signals * (case.name == OWN_SIGNALS), "--test", case.name]
+                cases[number] = replace(case, rerun=shlex.join([*words, "--waves"]))
+
+        result = VerifyResult(
+            design=design,
+            simulator=chosen.name,
+            version=chosen.version,
+            seed=seed,
+            length=length,
+            verilog=sources[0] if sources else None,
+            cases=tuple(cases),
+            seconds=time.monotonic() - started,
+            junit=folder.final(junit.name),
+            log=folder.final(log.name),
+            waves=tuple(saved),
+        )
+        write_junit(junit, result)
+    return result
+
+
+def _listed(files: Files) -> Sequence[str | Path]:
+    return [files] if isinstance(files, str | Path) else files
+
+
+def _check_verilog(design: Design, sources: Sequence[Path], root: Path) -> float:
+    """Returns how many times slower than the generated core these files will be, roughly."""
+    generated = to_verilog(design)
+    if not sources:
+        beside = root / f"{design.name}.v"
+        if beside.is_file() and read_verilog(beside) != generated:
+            notice(f"note: {beside} is not this design's Verilog; to check it, add --verilog")
+        return 1
+    texts = [read_verilog(path) for path in sources]
+    modules = re.findall(r"^\s*(?:\(\*.*?\*\)\s*)?module\s+\\?([\w$]+)", "\n".join(texts), re.M)
+    if design.name not in modules:
+        hint = f"if its core is {modules[0]}, add --set name={modules[0]}" if modules else ""
+        raise InputError(f"{sources[0]} has no module {design.name}: {hint or 'is it Verilog?'}")
+    return max(1, len(texts[0]) / len(generated) / 8)
+
+
+def _own_signals(design: Design, recording: Recording, train: int) -> Scenario:
+    events: list[Event] = []
+    start = 0
+    for x, d in recording.blocks():
+        training = np.arange(start, start + len(d)) < train + design.reference_delay
+        events.append(Samples(x, d, Controls(train=training)))
+        start += len(d)
+    return Scenario(OWN_SIGNALS, (*events, *[Read()] * design.weight_access))
+
+
+def _refuse_huge_waves(size: float) -> None:
+    if size > _MOST_WAVE_BYTES:
+        raise InputError(
+            f"the waves of every test would take about {size / 1e9:.0f} GB: choose one with --test"
+        )

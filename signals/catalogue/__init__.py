@@ -1,0 +1,62 @@
+"""The regression's scenarios. docs/test-plan.md says what each one is for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ...design import Design
+from ..scenario import Scenario, Traffic
+from . import adaptation, events, limits
+from .script import LENGTHS, Script
+
+__all__ = ["ENTRIES", "LENGTHS", "catalogue"]
+
+_ROUGH = Traffic(idle=0.3, backpressure=0.3, noise=True)
+_HURRIED = Traffic(noise=True)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    write: Callable[[Script], None]
+    traffic: Traffic = _HURRIED
+    applies: Callable[[Design], object] = lambda design: True
+
+
+ENTRIES = {
+    "sparse_channel": _Entry(adaptation.sparse_channel, Traffic()),
+    "dispersive_channel": _Entry(adaptation.dispersive_channel, Traffic()),
+    "zero_crossing": _Entry(adaptation.zero_crossing),
+    "mode_switches": _Entry(adaptation.mode_switches, _ROUGH),
+    "step_sizes": _Entry(adaptation.step_sizes, _ROUGH),
+    "freeze": _Entry(adaptation.freeze, _ROUGH),
+    "silence": _Entry(adaptation.silence),
+    "levels": _Entry(adaptation.levels),
+    "counters": _Entry(adaptation.counters),
+    "slicer": _Entry(adaptation.slicer, _ROUGH, lambda design: design.slicer_levels),
+    "each_input": _Entry(adaptation.each_input, applies=lambda design: design.inputs > 1),
+    "double_talk": _Entry(adaptation.double_talk, applies=lambda design: design.protect),
+    "output_rails": _Entry(limits.output_rails),
+    "gain_rails": _Entry(limits.gain_rails),
+    "weight_rails": _Entry(limits.weight_rails),
+    "extreme_operands": _Entry(limits.extreme_operands),
+    "rounding": _Entry(limits.rounding),
+    "weight_access": _Entry(events.weight_access, applies=lambda design: design.weight_access),
+    "restart": _Entry(events.restart),
+    "reset_phases": _Entry(events.reset_phases, Traffic(backpressure=0.3, noise=True)),
+    "power_up": _Entry(events.power_up),
+    "random_events": _Entry(events.random_events, _ROUGH),
+    "axi_full_rate": _Entry(events.frames, Traffic(library=True)),
+    "axi_idle": _Entry(events.frames, Traffic(idle=0.5, library=True)),
+    "axi_backpressure": _Entry(events.frames, Traffic(backpressure=0.5, library=True)),
+    "axi_idle_backpressure": _Entry(events.frames, Traffic(0.5, 0.5, library=True)),
+}
+
+
+def catalogue(design: Design, seed: int = 0, length: str = "normal") -> list[Scenario]:
+    """Every scenario that applies to `design`. Each depends only on its name and the arguments."""
+    scenarios = []
+    for name, entry in ENTRIES.items():
+        if entry.applies(design):
+            script = Script(design, name, seed, length)
+            entry.write(script)
+            scenarios.append(script.finish(entry.traffic))
+    return scenarios

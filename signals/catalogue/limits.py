@@ -1,0 +1,150 @@
+"""Scenarios at the edges of the arithmetic: every rail, the largest operands, and ties."""
+
+import numpy as np
+
+from ...design import Format
+from ..scenario import ClearFlags, Load, Restart
+from .script import Codes, Script
+
+
+def output_rails(s: Script) -> None:
+    low, high = s.sample.min, s.sample.max
+    # y is zero, so e = d reaches both rails and must raise no flag.
+    s.load_all(0)
+    s.send([0, 0], [low, high], freeze=1)
+    s.check_flags()
+
+    # With one weight of −1, y is −x: go to each rail, and one code past it, one flag at a time.
+    s.add(Load(0, -(1 << s.weight.fraction)))
+    for x, d in ((-high, 0), (low, high), (1, high - 1), (1, high), (-1, low + 1), (-1, low)):
+        s.send([x], d, freeze=1)
+        s.check_flags()
+    if s.design.total_taps > 1:
+        s.add(Load(s.design.taps if s.design.inputs > 1 else 1, -(1 << s.weight.fraction)))
+        for x in (-low // 2, -low // 2 + 1, low // 2 + 1, low // 2):
+            s.send([0, x, x, 0], x > 0 and low, freeze=1)
+            s.check_flags()
+
+    # The largest sums of both signs, which must not wrap in the adder tree.
+    s.load_all(s.weight.min)
+    for x in (low, high):
+        s.send(np.full(s.design.taps + 1, x), x, freeze=1)
+        s.check_flags()
+    s.add(ClearFlags(held=True))
+    s.send_noise(8, freeze=1)
+    s.check_flags()
+    _diverge(s)
+
+
+def gain_rails(s: Script) -> None:
+    top = s.design.steps.lms_format.max
+    # A normalised gain is largest when the line holds just enough energy to adapt.
+    faint = min(int((s.design.regularisation_code / 32) ** 0.5) + 1, s.sample.max)
+    x = faint if s.design.normalise else 0
+    for d in (s.sample.min, s.sample.max):
+        for revert, frozen in ((1, 1), (1, 0), (0, 0)):
+            s.add(Restart())
+            steps = {"mu_lms": top, "mu_ssslms": top, "warmup": 0, "lms_period": 0}
+            s.send([x], d, revert_to_lms=revert, freeze=frozen, **steps)
+            s.send(np.zeros(s.landing), 0, freeze=1)
+            s.check_flags()
+
+    # With y at zero and a step that is a power of two, e sets the gain: cross each rail by a code.
+    design = s.design
+    edge = min(design.sample_bits - 2, design.weight_bits - 1)
+    step = 2 ** (design.weight_bits - 1 - edge + design.steps.gain_shift)
+    if step <= top and not design.normalise:
+        for e in (2**edge - 1, 2**edge, 1 - 2**edge, -(2**edge)):
+            s.add(Restart())
+            s.send([1], e, revert_to_lms=1, mu_lms=int(step))
+            s.send(np.zeros(s.landing), 0, freeze=1)
+            s.check_flags()
+    s.add(ClearFlags(held=True))
+    count = s.scaled(60)
+    s.send_noise(count, mu_lms=top, mu_ssslms=top, revert_to_lms=s.chance(0.5, count))
+    s.check_flags()
+
+
+def weight_rails(s: Script) -> None:
+    taps, top = s.design.total_taps, s.design.steps.lms_format.max
+    # One weight at a rail and one push, outwards and then inwards: the flag has a single cause.
+    x = max(1, s.sample.max >> (s.design.weight_int_bits + 1))
+    for rail, outwards in ((s.weight.max, s.sample.max), (s.weight.min, s.sample.min)):
+        for d in (outwards, ~outwards):
+            s.add(Restart())
+            s.add(Load(0, rail))
+            s.send([x], d, revert_to_lms=1, mu_lms=top)
+            s.send(np.zeros(s.landing), 0, freeze=1)
+            s.read_some()
+            s.check_flags()
+
+    # Every weight near one rail or the other, under updates of every size.
+    rails = s.pick([s.weight.min, s.weight.max], taps)
+    for rail in (rails, ~rails):
+        s.load_all(rail - np.sign(rail) * s.rng.integers(0, 3, taps))
+        count = s.scaled(60) + s.landing
+        x_codes = s.any_size(s.sample, (count, s.design.inputs))
+        modes = s.chance(0.5, count)
+        s.send(x_codes, s.uniform(s.sample, count), revert_to_lms=modes, **s.steps(count))
+        s.check_flags()
+
+    # With no load to help: a level that the filter cannot reach pushes the weights out.
+    s.add(Restart())
+    faint = max(1, s.sample.max >> s.design.weight_int_bits >> (s.design.taps > 1))
+    for d in (s.sample.max, s.sample.min):
+        count = s.scaled(40 if s.design.weight_access else 400)
+        pulses = np.zeros((count, s.design.inputs), np.int64)
+        pulses[:: min(s.design.taps, 8), 0] = faint
+        s.send(pulses, d, revert_to_lms=1, mu_lms=top, mu_ssslms=top)
+        s.check_flags()
+
+
+def extreme_operands(s: Script) -> None:
+    def extremes(fixed: Format) -> list[int]:
+        return [fixed.min, fixed.min, fixed.min + 1, -1, 0, 1, fixed.max - 1, fixed.max]
+
+    # The lowest weight times the lowest sample is the one product that outgrows the update path.
+    s.load_all(0)
+    for d in (s.sample.min, s.sample.max - 1):
+        s.add(Load(0, s.weight.min))
+        s.send([s.sample.min], d, warmup=0, lms_period=0)
+        s.send(np.zeros(s.landing), 0, freeze=1)
+        s.read_some()
+    for _ in range(s.scaled(3)):
+        s.load_all(s.pick(extremes(s.weight), s.design.total_taps))
+        count = 16 + s.landing
+        x = s.pick(extremes(s.sample), (count, s.design.inputs))
+        modes = {"revert_to_lms": s.chance(0.3, count), "warmup": 0, "lms_period": 0}
+        s.send(x, s.pick(extremes(s.sample), count), **modes, **s.steps(count))
+        s.check_flags()
+
+
+def rounding(s: Script) -> None:
+    """Codes with one or two bits set make exact halves common in every product."""
+
+    def few_bits(bits: int, shape: int | tuple[int, ...], signs: list[int]) -> Codes:
+        return s.pick(signs, shape) * (s.pick([1, 1, 3], shape) << s.rng.integers(0, bits, shape))
+
+    design = s.design
+    for _ in range(s.scaled(4)):
+        sparse = s.chance(min(1, 3 / design.total_taps), design.total_taps)
+        s.load_all(few_bits(s.weight.fraction - 1, design.total_taps, [-1, 1]) * sparse)
+        count = 50 + s.landing
+        x = few_bits(s.sample.bits - 2, (count, design.inputs), [-1, 1])
+        port = design.steps.lms_format.bits - 1
+        s.send(
+            x,
+            few_bits(s.sample.bits - 2, count, [-1, 1]),
+            revert_to_lms=s.chance(0.5, count),
+            freeze=np.arange(count) < 10,
+            mu_lms=few_bits(port, count, [1]),
+            mu_ssslms=few_bits(port, count, [1]),
+        )
+        s.check_flags()
+
+
+def _diverge(s: Script) -> None:
+    top, count = s.design.steps.lms_format.max, s.scaled(60) + 2 * s.landing
+    s.add(Restart())
+    rails = s.pick([s.sample.min, s.sample.max], (count, s.design.inputs + 1))
+    s.send(rails[:, 1:], rails[:, 0], mu_lms=top, mu_ssslms=top)

@@ -1,0 +1,144 @@
+"""The fixed-size commands that the harness plays, and those that carry each kind of event."""
+
+from enum import IntFlag, auto
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...design import Design
+from ...golden.expected import Expected
+from ...hdl.top import top_ports
+from ...signals.scenario import ClearFlags, Load, Read, Reset, Restart, Samples, Traffic
+
+Commands = NDArray[np.void]
+
+
+class Do(IntFlag):
+    """The bits of a command's `does`. A sample may share its clock with one other action."""
+
+    SAMPLE = auto()
+    RESET = auto()
+    RESTART = auto()
+    LOAD = auto()
+    READ = auto()
+    CLEAR = auto()
+    CHECK_FLAGS = auto()
+    BUS_WRITE = auto()
+    BUS_READ = auto()
+    FINISH = auto()
+    # How it is done:
+    AT_REST = auto()
+    NOISE = auto()
+    LAST = auto()
+    KEEP_CLEARING = auto()
+    REFUSED = auto()
+    OUTLAST_STROBE = auto()
+    """The sample's result is left waiting until the event that follows has been served."""
+
+
+ACTIONS = Do.AT_REST - 1
+
+
+def control_ports(design: Design) -> dict[str, int]:
+    """The inputs that are sampled with each sample, and their widths."""
+    names = ("revert_to_lms", "freeze", "train", *design.settings)
+    return {port.name: port.width for port in top_ports(design) if port.name in names}
+
+
+def side_outputs(design: Design) -> list[str]:
+    """The outputs that go with `m_axis_tdata`."""
+    return [port.name for port in top_ports(design) if port.name in ("decision", "protecting")]
+
+
+def layout(design: Design) -> np.dtype[np.void]:
+    """A command's fields, high byte first as `$fread` takes them. `want_` marks an answer."""
+
+    def holding(bits: int, kind: str = "u") -> str:
+        return f">{kind}{next(size for size in (1, 2, 4, 8) if 8 * size >= bits)}"
+
+    sample, bus = holding(design.sample_bits, "i"), design.registers
+    fields = {
+        "does": ">u2",
+        "gap": ">u4",
+        "stall": ">u2",
+        **{f"x{n}": sample for n in range(design.inputs)},
+        "d": sample,
+        **{f"set_{name}": holding(bits) for name, bits in control_ports(design).items()},
+        **{f"want_{name}": sample for name in ("y", "e", *side_outputs(design))},
+        "address": ">u4" if bus else ">u2",
+        # What is written, or expected; and the bytes that are written, or the bits that are known.
+        "value": ">u4" if bus else holding(design.formats.weight.bits, "i"),
+        "mask": ">u4" if bus else ">u1",
+    }
+    return np.dtype(list(fields.items()))
+
+
+class PortWriter:
+    """Commands for a core whose settings, strobes and flags are ports."""
+
+    def __init__(self, design: Design, traffic: Traffic, seed: int) -> None:
+        self._design, self._traffic = design, traffic
+        self._layout = layout(design)
+        self._pins, self._sides = control_ports(design), side_outputs(design)
+        self.rng = np.random.default_rng(seed)
+
+    def blank(self, does: Do, count: int = 1, **fields: Any) -> Commands:
+        block = np.zeros(count, self._layout)
+        block["does"] = does | Do.NOISE * self._traffic.noise
+        for name, values in fields.items():
+            block[name] = values
+        return block
+
+    def joined(self, *blocks: Commands) -> Commands:
+        return np.concatenate(blocks, dtype=self._layout)
+
+    def flag_check(self, answer: Expected) -> Commands:
+        return self.blank(Do.CHECK_FLAGS | Do.AT_REST, value=answer.flags, mask=answer.known_flags)
+
+    def may_share_a_clock(self, command: np.void) -> bool:
+        return True
+
+    def commands(self, answer: Expected, before: Expected) -> Commands:
+        match answer.event:
+            case Samples() as samples:
+                controls = samples.controls.columns(self._design, len(samples.d))
+                return self._samples(samples, controls, answer)
+            case Read():
+                addresses, codes = np.reshape(answer.weights, (-1, 2)).T
+                return self.blank(Do.READ, len(codes), address=addresses, value=codes)
+            case Load(address, code):
+                return self.blank(Do.LOAD, address=address, value=code)
+            case ClearFlags(held):
+                return self.blank(Do.CLEAR | Do.KEEP_CLEARING if held else Do.CLEAR)
+            case Restart():
+                return self.blank(Do.RESTART)
+            case Reset():
+                return self.blank(Do.RESET)
+
+    def _samples(
+        self, samples: Samples, controls: dict[str, NDArray[np.int64]], answer: Expected
+    ) -> Commands:
+        count, traffic = len(samples.d), self._traffic
+        block = self.blank(
+            Do.SAMPLE,
+            count,
+            d=samples.d,
+            gap=self._pauses(traffic.idle, count),
+            stall=np.minimum(self._pauses(traffic.backpressure, count), 0xFFFF),
+            **{f"x{n}": column for n, column in enumerate(samples.x.reshape(count, -1).T)},
+            **{f"set_{name}": controls[name] for name in self._pins},
+            **{f"want_{name}": getattr(answer.outputs, name) for name in ("y", "e", *self._sides)},
+        )
+        block["does"] |= self.rng.integers(0, 2, count, np.uint16) * np.uint16(Do.LAST)
+        return block
+
+    def _pauses(self, share: float, count: int) -> NDArray[np.int64]:
+        """Mostly a clock or two; now and then long enough for the core to drain or to fill."""
+        pauses = np.zeros(count, np.int64)
+        if share:
+            places = np.flatnonzero(self.rng.random(count) < share)
+            short = self.rng.geometric(0.5, len(places))
+            long = self._design.timing.clocks_per_sample + self.rng.integers(-1, 24, len(places))
+            pauses[places] = np.where(self.rng.random(len(places)) < 0.25, long, short)
+        return pauses

@@ -1,0 +1,135 @@
+"""One build of the harness around one core, and scenarios played on it without cocotb."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from ...common.errors import InputError, ToolError
+from ...common.process import run_logged, telling_line
+from ...design import Design
+from ...hdl.export import to_verilog
+from ...hdl.ports import Port
+from ...signals.scenario import Scenario
+from ..cost import patience, run_seconds
+from ..tools import Simulator
+from ..verdict import PROGRAM_FILE, VERDICT_FILE, Outcome, read_verdict
+from .compilers import WAVE_FORMATS, Build
+from .coverage import Point
+from .program import Program, write_program
+from .source import NO_POWER_UP_VALUES, harness_source, with_optional_power_up
+
+
+class Harness:
+    """Entering builds it in a new temporary folder, so no build is ever stale.
+
+    `verilog` replaces the generated core: its own file first, then any cell models. `points` are
+    counted inside the core, and need its hierarchy. `optimise` builds for longer and runs faster.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        simulator: Simulator,
+        verilog: Sequence[Path] = (),
+        *,
+        defines: Sequence[str] = (),
+        points: Sequence[Point] = (),
+        tap_ports: Sequence[Port] = (),
+        cocotb: bool = False,
+        waves: bool = False,
+        optimise: bool = False,
+        log: Path | None = None,
+    ) -> None:
+        self.design, self.simulator = design, simulator
+        self._verilog = [Path(path) for path in verilog]
+        self._defines, self._log = defines, log
+        self._options = cocotb, waves, optimise
+        self._source = harness_source(design, tap_ports, points, WAVE_FORMATS[simulator.name])
+
+    def __enter__(self) -> Self:
+        spaced = re.search(r"[^\w/.+-]", tempfile.gettempdir())
+        self.folder = Path(tempfile.mkdtemp(prefix="ssslms-", dir="/tmp" if spaced else None))
+        try:
+            log = self._log or self.folder / "build.log"
+            build = Build(self.simulator, self.folder, self._write_sources(), log, *self._options)
+            self.executables = build.run()
+        except BaseException as error:
+            self.__exit__()
+            if isinstance(error, ToolError):
+                raise ToolError(self._with_own_names(str(error))) from None
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def prepare(self, scenario: Scenario) -> Program:
+        path = self.new_folder() / PROGRAM_FILE
+        return write_program(path, self.design, scenario.events, scenario.traffic, scenario.seed)
+
+    def play(
+        self, program: Program, plusargs: Sequence[str] = (), timeout: float | None = None
+    ) -> Outcome:
+        """Runs in a process of its own, so threads may share the harness and the program."""
+        folder = self.new_folder()
+        (folder / PROGRAM_FILE).symlink_to(program.path)
+        log, command = folder / "run.log", [*self.executables.batch, "+batch", *plusargs]
+        seconds = run_seconds(self.design, self.simulator.name, program.samples, program.clocks)
+        limit = timeout or patience(seconds * self._bulk)
+        try:
+            code = run_logged(command, log=log, cwd=folder, env=self.simulator.env, timeout=limit)
+            outcome = read_verdict(folder / VERDICT_FILE, program.samples)
+            if code and (outcome.passed or not outcome.samples):
+                return replace(outcome, failure=crash(code, log))
+            return outcome
+        except subprocess.TimeoutExpired:
+            return Outcome(f"the simulator hung, and was stopped after {limit:.0f} s")
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def power_up_plusargs(self, seed: int) -> list[str]:
+        """Registers start as X in Icarus. In Verilator they are random, or all ones for seed 0."""
+        values = ["+verilator+rand+reset+1"]
+        if seed:
+            values = ["+verilator+rand+reset+2", f"+verilator+seed+{seed % (2**31 - 1) + 1}"]
+        return [f"+{NO_POWER_UP_VALUES}", *values]
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.folder))
+
+    def _write_sources(self) -> list[str]:
+        """Copies are what is built, so that the user's paths never reach a makefile."""
+        (self.folder / "harness.v").write_text(self._source)
+        arguments = ["harness.v", *(f"-D{define}" for define in self._defines)]
+        generated = to_verilog(self.design)
+        texts = [read_verilog(path) for path in self._verilog] or [generated]
+        self._bulk = max(1, len(texts[0]) / len(generated))
+        texts[0] = with_optional_power_up(texts[0])
+        for number, text in enumerate(texts):
+            (self.folder / f"source_{number}.v").write_text(text, encoding="utf-8")
+            arguments.append(f"source_{number}.v")
+        for number, path in enumerate(self._verilog):
+            (self.folder / f"include_{number}").symlink_to(path.absolute().parent)
+            arguments.append(f"-Iinclude_{number}")
+        return arguments
+
+    def _with_own_names(self, message: str) -> str:
+        for number, path in enumerate(self._verilog):
+            message = message.replace(f"source_{number}.v", str(path))
+        return message
+
+
+def read_verilog(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def crash(code: int, log: Path) -> str:
+    return f"the simulator crashed with exit code {code}: {telling_line(log)}"

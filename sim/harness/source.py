@@ -1,0 +1,64 @@
+"""The harness's Verilog for one design."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from ...design import Design
+from ...hdl.export import tap_module
+from ...hdl.ports import FLAGS, Port, field_bits
+from ...hdl.registers_map import register_map
+from ...hdl.top import top_ports
+from .commands import Do, control_ports, layout, side_outputs
+from .coverage import Point, watched_controls
+
+TOP = "verify_harness"
+NO_POWER_UP_VALUES = "no_power_up_values"
+
+_templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+# Constants given to whole registers, as the generator writes them. A ROM's block is left alone.
+_POWER_UP_BLOCK = re.compile(r"\binitial(?= begin\s+(?:\w+ = [\w']+;\s+)+end\b)")
+
+
+def with_optional_power_up(verilog: str) -> str:
+    """The same lines, in which a plusarg skips the registers' power-up values."""
+    return _POWER_UP_BLOCK.sub(f'initial if (!$test$plusargs("{NO_POWER_UP_VALUES}"))', verilog)
+
+
+def harness_source(
+    design: Design, tap_ports: Sequence[Port], points: Sequence[Point], wave_format: str
+) -> str:
+    ports, fields, sides = top_ports(design), layout(design), side_outputs(design)
+    outputs = [port.name for port in ports if port.direction == "out"]
+    return _templates.get_template("harness.v.j2").render(
+        top=TOP,
+        design=design,
+        timing=design.timing,
+        ports=ports,
+        outputs=outputs,
+        held_outputs=["m_axis_tdata", "m_axis_tlast", *sides],
+        tap_module=tap_module(design),
+        tap_ports=tap_ports,
+        field=field_bits(design),
+        stream_fields=[*(f"x{n}" for n in range(design.inputs)), "d"],
+        controls=control_ports(design),
+        sides=sides,
+        side_bits=sum(port.width for port in ports if port.name in sides),
+        results=["y", "e", *sides],
+        flags=FLAGS,
+        registers=register_map(design),
+        does={action.name: action.bit_length() - 1 for action in Do},
+        fields={name: 8 * fields[name].itemsize for name in fields.names or ()},
+        command_bytes=fields.itemsize,
+        points=points,
+        watched_controls=watched_controls(design),
+        wave_format=wave_format,
+    )

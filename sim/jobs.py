@@ -1,0 +1,77 @@
+"""What each cocotb test is told: a program to play, frames to send, or a tap's vectors."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..design import Design
+from ..golden.expected import expect
+from ..hdl.ports import Port, field_bits
+from ..hdl.registers_map import register_map
+from ..hdl.top import top_ports
+from ..signals.scenario import Load, Read, Samples, Scenario
+from .harness import Program
+from .harness.commands import side_outputs
+from .tap_vectors import tap_vectors
+
+Job = dict[str, Any]
+
+# The other scenarios read every weight; here each costs many clocks of Python.
+_WEIGHTS_READ = 16
+
+
+def program_job(name: str, program: Program) -> Job:
+    return {
+        "name": name,
+        "kind": "program",
+        "program": str(program.path),
+        "samples": program.samples,
+    }
+
+
+def tap_job(design: Design, ports: list[Port], name: str, seed: int, length: str) -> Job:
+    steps = tap_vectors(design, ports, name, seed, length)
+    return {"name": name, "kind": "tap", "clocks": [asdict(step) for step in steps]}
+
+
+def library_job(design: Design, scenario: Scenario) -> Job:
+    """For a scenario of loads, then frames at the design's own settings, then a read."""
+    field, taps = field_bits(design), design.total_taps
+    watched = sorted({0, taps // 2, taps - 1}) * design.weight_access
+    loads, frames, rows, weights = [], [], [], []
+    for answer in expect(design, scenario.events, watched):
+        match answer.event:
+            case Load(address, code) if address < taps:
+                loads.append((address, code))
+            case Samples(x, d):
+                words = [
+                    sum(code % (1 << field) << place * field for place, code in enumerate(codes))
+                    for codes in np.column_stack([x, d]).tolist()
+                ]
+                names = ("y", "e", *side_outputs(design))
+                results = {name: getattr(answer.outputs, name).tolist() for name in names}
+                frames.append({"words": words, "results": results})
+                if answer.history is not None:
+                    rows += answer.history[bool(rows) :].tolist()
+            case Read():
+                weights = answer.weights[:: max(1, taps // _WEIGHTS_READ)]
+    bank = []
+    if design.registers and design.weight_access:
+        bank = [(word.offset, word.low, word.bits) for word in register_map(design)["weight"].words]
+    inputs = [port for port in top_ports(design) if port.direction == "in" and port.name != "clk"]
+    return {
+        "name": scenario.name,
+        "kind": "library",
+        "seed": scenario.seed,
+        "idle": scenario.traffic.idle,
+        "backpressure": scenario.traffic.backpressure,
+        "inputs": {port.name: port.default for port in inputs},
+        "field_bits": field,
+        "rest_clocks": design.timing.latency + 4,
+        "bank": bank,
+        "loads": loads,
+        "frames": frames,
+        "histories": dict(zip(watched, zip(*rows, strict=True), strict=True)),
+        "weights": weights,
+    }

@@ -1,0 +1,169 @@
+"""The regression: which tests there are, which simulator suits them, and running them."""
+
+import difflib
+import shutil
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..common.errors import InputError, ToolError
+from ..common.progress import progress
+from ..design import Design
+from ..hdl.export import to_verilog
+from ..signals.scenario import Scenario
+from . import cost, jobs
+from .cocotb_runner import run_cocotb
+from .harness import Harness, Program
+from .harness.compilers import WAVE_FORMATS
+from .harness.harness import read_verilog
+from .results import Case
+from .tap_vectors import TAP_TESTS, tap_header, tap_ports
+from .tools import SIMULATORS, Simulator, find_simulator
+
+# cocotb's clock costs a small Verilated core ten times its own work, so long tests go without.
+_MOST_COCOTB_CLOCKS = 50_000
+# Verilator has no X: it takes this many random states to make a missed reset bit unlikely.
+_POWER_UPS = 12
+
+
+class NoSimulatorError(ToolError):
+    """The regression cannot run here. Nothing has failed."""
+
+
+def choose_simulator(design: Design, name: str | None, samples: int, bulk: float = 1) -> Simulator:
+    """`name`, or the one that will be done sooner. `bulk` is a netlist's size over the core's."""
+    if name is not None:
+        if found := find_simulator(name.lower()):
+            return found
+        raise NoSimulatorError(f"{name} is missing or too old: run `ssslms setup` to fetch it")
+
+    def seconds(name: str) -> float:
+        clocks = samples * (design.timing.clocks_per_sample + 4)
+        return cost.build_seconds(design, name) + bulk * cost.run_seconds(
+            design, name, samples, clocks
+        )
+
+    for candidate in sorted(SIMULATORS, key=seconds):
+        if found := find_simulator(candidate):
+            return found
+    raise NoSimulatorError(
+        "no simulator was found: run `ssslms setup` to fetch Icarus Verilog and Verilator"
+    )
+
+
+@dataclass(frozen=True)
+class Regression:
+    design: Design
+    scenarios: Sequence[Scenario]
+    tap_tests: Sequence[str] = tuple(TAP_TESTS)
+    verilog: Sequence[Path] = ()
+    seed: int = 0
+    length: str = "normal"
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.tap_tests, *(scenario.name for scenario in self.scenarios)]
+
+    def only(self, names: Sequence[str]) -> "Regression":
+        for name in names:
+            if name not in self.names:
+                near = difflib.get_close_matches(name, self.names, n=1)
+                hint = f"did you mean {near[0]}?" if near else f"it has {', '.join(self.names)}"
+                raise InputError(f"this design has no test {name!r}: {hint}")
+        return replace(
+            self,
+            scenarios=[scenario for scenario in self.scenarios if scenario.name in names],
+            tap_tests=[name for name in self.tap_tests if name in names],
+        )
+
+    def run(
+        self, simulator: Simulator, log: Path, waves: Callable[[str], Path] | None = None
+    ) -> list[Case]:
+        """`waves` gives the place for a wave file of that name."""
+        design = self.design
+        ports = tap_ports(design, to_verilog(design))
+        if self.verilog:
+            header = tap_header(design, read_verilog(self.verilog[0]))
+            ports = ports if all(port.name in header for port in ports) else []
+        harness = Harness(
+            design,
+            simulator,
+            self.verilog,
+            tap_ports=ports,
+            cocotb=True,
+            waves=bool(waves),
+            log=log,
+        )
+        with progress(f"Verifying with {simulator.name}", len(self.names)) as advance, harness:
+            session = _Session(harness, log, waves, advance)
+            for name in self.tap_tests:
+                if ports:
+                    session.queue(jobs.tap_job(design, ports, name, self.seed, self.length))
+                else:
+                    session.cases.append(Case(name, skipped="the file has no tap module"))
+            for scenario in self.scenarios:
+                session.add(scenario)
+            session.run_queued()
+        return sorted(session.cases, key=lambda case: self.names.index(case.name))
+
+
+class _Session:
+    """Tests share one simulator process unless they need a power-up or a wave file of their own."""
+
+    def __init__(
+        self,
+        harness: Harness,
+        log: Path,
+        waves: Callable[[str], Path] | None,
+        advance: Callable[[float], None],
+    ) -> None:
+        self._harness, self._log, self._waves, self._advance = harness, log, waves, advance
+        self._verilator = harness.simulator.name == "verilator"
+        self._queued: list[jobs.Job] = []
+        self.cases: list[Case] = []
+
+    def add(self, scenario: Scenario) -> None:
+        if scenario.traffic.library:
+            self.queue(jobs.library_job(self._harness.design, scenario))
+            return
+        program = self._harness.prepare(scenario)
+        job = jobs.program_job(scenario.name, program)
+        if scenario.power_up:
+            self._power_up(job, program, scenario.seed)
+        elif self._verilator and program.clocks > _MOST_COCOTB_CLOCKS and not self._waves:
+            started, outcome = time.monotonic(), self._harness.play(program)
+            seconds = time.monotonic() - started
+            self.cases.append(Case(scenario.name, outcome.failure, outcome.samples, seconds))
+            self._advance(1)
+        else:
+            self.queue(job)
+
+    def queue(self, job: jobs.Job) -> None:
+        self._queued.append(job)
+        if self._waves:
+            self.run_queued()
+
+    def run_queued(self) -> None:
+        if self._queued:
+            self._run(self._queued)
+            self._queued = []
+
+    def _power_up(self, job: jobs.Job, program: Program, seed: int) -> None:
+        """cocotb runs the first state that fails, or else the last."""
+        plusargs = self._harness.power_up_plusargs(0)
+        for number in range(1, _POWER_UPS if self._verilator else 0):
+            if not self._harness.play(program, plusargs).passed:
+                break
+            plusargs = self._harness.power_up_plusargs(seed + number)
+        self._run([job], plusargs)
+
+    def _run(self, batch: Sequence[jobs.Job], plusargs: Sequence[str] = ()) -> None:
+        folder = self._harness.new_folder()
+        plusargs = [*plusargs, *["+waves"] * bool(self._waves)]
+        self.cases += run_cocotb(self._harness, batch, folder, plusargs, self._advance)
+        with self._log.open("ab") as log:
+            log.write((folder / "run.log").read_bytes())
+        suffix = WAVE_FORMATS[self._harness.simulator.name]
+        if self._waves and (folder / f"waves.{suffix}").exists():
+            shutil.move(folder / f"waves.{suffix}", self._waves(f"{batch[0]['name']}.{suffix}"))

@@ -1,0 +1,192 @@
+"""Clock-by-clock vectors for one tap or lane by itself, with the model's answers."""
+
+import re
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..design import Design, Format
+from ..golden import tap as model
+from ..hdl import lane, skip
+from ..hdl.export import tap_module
+from ..hdl.ports import Port
+from ..signals.catalogue.script import Script
+
+_CLOCKS = 800
+_SLOTS = 4
+
+Draw = Callable[[Script, Format], Any]
+
+
+def _extreme(s: Script, fixed: Format) -> Any:
+    return s.pick([fixed.min, fixed.min, fixed.min + 1, -1, 0, 1, fixed.max - 1, fixed.max])
+
+
+def _one_bit(s: Script, fixed: Format) -> Any:
+    return s.pick([-1, 1]) << s.rng.integers(fixed.bits - 1)
+
+
+# How each test draws its samples and gains, and its weights.
+TAP_TESTS: dict[str, tuple[Draw, Draw]] = {
+    "tap_random": (lambda s, f: s.any_size(f, None), lambda s, f: s.uniform(f, None)),
+    "tap_zero_crossing": (lambda s, f: s.any_size(f, None), lambda s, f: s.rng.integers(-2, 2)),
+    "tap_rails": (_extreme, _extreme),
+    "tap_rounding": (_one_bit, _one_bit),
+}
+
+
+@dataclass
+class Step:
+    """One clock: the inputs that change before its edge, and the outputs to expect there."""
+
+    sample: int
+    inputs: dict[str, int] = field(default_factory=dict)
+    outputs: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Update:
+    regressor: int = 0
+    gain: int = 0
+    adapt: bool = False
+    leak: bool = False
+
+
+def tap_header(design: Design, verilog: str) -> str:
+    """The port list of the tap's module; empty if the file has been flattened."""
+    found = re.search(rf"\bmodule\s+{re.escape(tap_module(design))}\s*\(([^;]*);", verilog)
+    return found[1] if found else ""
+
+
+def tap_ports(design: Design, generated: str) -> list[Port]:
+    declared = re.findall(
+        r"(in|out)put +\w+ +(?:\[(\d+):0\] )?(\w+)", tap_header(design, generated)
+    )
+    return [Port(name, direction, int(top or 0) + 1, "") for direction, top, name in declared]
+
+
+def tap_vectors(design: Design, ports: list[Port], name: str, seed: int, length: str) -> list[Step]:
+    writer = _Writer(Script(design, name, seed, length), *TAP_TESTS[name])
+    steps = writer.lane() if design.architecture == "folded" else writer.tap()
+    inputs = {port.name for port in ports if port.direction == "in"} - {"clk"}
+    # An all-ones mask skips nothing.
+    steps[0].inputs = dict.fromkeys(inputs, 0) | {"skip_mask": -1} | steps[0].inputs
+    for step in steps:
+        step.inputs = {port: int(code) for port, code in step.inputs.items() if port in inputs}
+        step.outputs = {port: int(code) for port, code in step.outputs.items()}
+    return steps
+
+
+class _Writer:
+    def __init__(self, script: Script, operand: Draw, weight: Draw) -> None:
+        self._s, self._design = script, script.design
+        self._operand, self._weight = operand, weight
+        self._clocks = max(script.scaled(_CLOCKS), 100)
+
+    def _draw_x(self) -> int:
+        return int(self._operand(self._s, self._s.sample))
+
+    def _draw_weight(self) -> int:
+        return int(self._weight(self._s, self._s.weight))
+
+    def _chance(self, share: float) -> bool:
+        return bool(self._s.rng.random() < share)
+
+    def _draw_update(self) -> _Update:
+        gain = self._design.formats.gain_lms
+        code = max(int(self._operand(self._s, gain)), -gain.max)
+        return _Update(0, code, self._chance(0.8), bool(self._design.leak) and self._chance(0.3))
+
+    def _filter(self, w: int, x: int, lms: bool) -> tuple[int, int]:
+        """The term and the regressor."""
+        design, weights, xs = self._design, np.array([w]), np.array([x])
+        term = model.terms(design, model.products(design, weights, xs))
+        return term[0], model.regressors(design, weights, xs, lms or design.update == "lms")[0]
+
+    def _land(self, w: int, update: _Update) -> tuple[int, bool]:
+        if not update.adapt:
+            return w, False
+        regressor = np.array([update.regressor])
+        new, refused = model.updated(
+            self._design, np.array([w]), regressor, update.gain, update.leak
+        )
+        return int(new[0]), bool(refused[0])
+
+    def tap(self) -> list[Step]:
+        design = self._design
+        delay, piped = design.timing.update_delay, design.architecture == "pipelined"
+        w = held_x = sample = 0
+        steps = [Step(0, {"restart": 1, "flush": 1})]
+        queue, late, last_term = deque([_Update()] * delay), _Update(), None
+        for _ in range(self._clocks):
+            x, lms, advance = self._draw_x(), self._chance(0.5), self._chance(0.85)
+            step = Step(sample, {"x_in": x, "revert_to_lms": lms, "advance": advance})
+            step.inputs |= {"restart": 0, "load": 0, "flush": 0}
+            w, refused = self._land(w, late)
+            due, late = late, _Update()
+            step.outputs = {"weight": w, "x_out": held_x}
+            if piped and last_term is not None:
+                step.outputs["term"] = last_term
+            if advance:
+                last_term, regressor = self._filter(w, x, lms)
+                step.outputs |= {} if piped else {"term": last_term}
+                drawn = self._draw_update()
+                queue.append(_Update(regressor, drawn.gain, drawn.adapt, drawn.leak))
+                if skip.waits_a_clock(design):
+                    late = queue.popleft()
+                else:
+                    due = queue.popleft()
+                    w, refused = self._land(w, due)
+                held_x, sample = x, sample + 1
+            elif self._chance(0.3 if piped else 0.8):
+                loads = design.weight_access and self._chance(0.7)
+                w, other = self._draw_weight(), self._draw_weight()
+                step.inputs |= {"load": loads or self._chance(0.5), "restart": not loads}
+                step.inputs |= {"load_weight": w if loads else other}
+                step.inputs |= {"initial_weight": other if loads else w}
+                if self._chance(0.2):
+                    step.inputs["flush"], held_x = 1, 0
+            gain = queue[1].gain if piped else due.gain
+            step.inputs |= {"gain": gain, "adapt": due.adapt, "leak": due.leak}
+            step.outputs["refused"] = refused
+            steps.append(step)
+        return steps
+
+    def lane(self) -> list[Step]:
+        depth = self._design.timing.taps_per_lane
+        slots = sorted({n * (depth - 1) // (_SLOTS - 1) for n in range(_SLOTS)})
+        steps: list[Step] = []
+        weights, line, regressors = ([0] * len(slots) for _ in range(3))
+        sample, pending = 0, False
+        while len(steps) < 3 * self._clocks:
+            restart = not steps or self._chance(0.2)
+            update, lms = self._draw_update(), self._chance(0.5)
+            passing = [Step(sample) for _ in range(len(slots) + lane.TERM + 1)]
+            passing[0].inputs = {"filtering": not restart, "shifting": not (restart and steps)}
+            passing[0].inputs |= {"restart": restart, "revert_to_lms": lms, "gain": update.gain}
+            passing[0].inputs |= {"adapt": update.adapt, "leak": update.leak}
+            if not restart:
+                line = [self._draw_x(), *line[:-1]]
+            for clock, step in enumerate(passing):
+                stages = [s for s in range(lane.TERM + 1) if 0 <= clock - s < len(slots)]
+                step.inputs |= {f"slot_{s}": slots[clock - s] for s in stages}
+                step.inputs["valid"] = sum(1 << s for s in stages)
+            for n in range(len(slots)):
+                due = _Update(regressors[n], update.gain, update.adapt and pending, update.leak)
+                weights[n], refused = self._land(weights[n], due)
+                if restart:
+                    weights[n], refused = self._draw_weight(), False
+                passing[n + lane.UPDATE].inputs["initial_weight"] = weights[n] if restart else 0
+                passing[n + lane.UPDATE].outputs["refused"] = refused
+                x = 0 if n else line[0]
+                passing[n + lane.FILTER].inputs |= {"inject": not (n and steps), "x_in": x}
+                passing[n + lane.FILTER].outputs["weight"] = weights[n]
+                if not restart:
+                    term, regressors[n] = self._filter(weights[n], line[n], lms)
+                    passing[n + lane.TERM].outputs["term"] = term
+            sample, pending = sample + (not restart), not restart
+            steps += passing
+        return steps
