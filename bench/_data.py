@@ -17,10 +17,10 @@ def available(what):
     return FOLDER is not None
 
 
-def utterances():
-    """The three utterances in name order, at 8 kHz."""
+def utterances(rate=RATE):
+    """The three utterances in name order; they were recorded at 16 kHz."""
     files = sorted((FOLDER / "speech").glob("*.wav"))
-    return [resample_poly(soundfile.read(file)[0], 1, 2) for file in files]
+    return [resample_poly(soundfile.read(file)[0], rate, 16_000) for file in files]
 
 
 def echo_path(name):

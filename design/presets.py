@@ -13,9 +13,10 @@ PRESETS: dict[str, dict[str, Any]] = {
         "weight_int_bits": 4,
         "guard_bits": 8,
         "update": "blend",
-        "input_rms": 0.09,
+        "input_rms": 0.0625,
         "normalise": True,
         "leak": 2**-12,
+        "protect": True,
         "architecture": "folded",
     },
     "equaliser": {

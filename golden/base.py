@@ -18,6 +18,7 @@ class BitExactModel(ABC):
     """A core, sample by sample. State carries over from one call to the next."""
 
     _weights: Integers
+    _held_weights: Integers
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -47,19 +48,24 @@ class BitExactModel(ABC):
     @property
     def weights(self) -> NDArray[np.int64]:
         """The codes of the weights that the next sample will use, input by input."""
-        return self._weights.astype(np.int64).ravel()
+        return (self._held_weights if self.protecting else self._weights).astype(np.int64).ravel()
+
+    @property
+    @abstractmethod
+    def protecting(self) -> bool:
+        """Whether the held weights, and not the adapting ones, will make the next output."""
 
     def read(self, address: int) -> int:
         """One weight's code; 0 past the last tap."""
         return int(self.weights[address]) if 0 <= address < self.design.total_taps else 0
 
     def load(self, address: int, code: int) -> None:
-        """Replace one weight, and drop the updates in flight."""
+        """Replace one weight, adapting and held, and drop the updates in flight."""
         weight = self.design.formats.weight
         if not weight.min <= code <= weight.max:
             raise InputError(f"a weight's code is from {weight.min} to {weight.max}, not {code}")
         if 0 <= address < self.design.total_taps:
-            self._weights.flat[address] = code
+            self._weights.flat[address] = self._held_weights.flat[address] = code
         self._drop_updates()
 
     def clear_flags(self) -> None:

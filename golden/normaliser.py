@@ -27,26 +27,27 @@ class Normaliser:
 
     def observe(self, line: Codes) -> None:
         """Take in the delay lines, of shape (inputs, taps), after each new sample."""
-        self._energy = int(np.sum(line * line))
+        self.energy = int(np.sum(line * line))
         # The peak over this block of `taps` samples and the one before covers the whole line.
         if self._age % self.design.taps == 0:
             self._earlier_peak, self._block_peak = self._block_peak, 0
         self._block_peak = max(self._block_peak, int(_magnitude(line[:, 0]).max()))
+        self.peak = max(self._block_peak, self._earlier_peak)
         self._age += 1
 
     def gain(self, e: int, step: int, lms_step: bool, coefficients: Codes, terms: Codes) -> int:
         """e·step / divisor in the gain's format, not yet saturated."""
         design, formats = self.design, self.design.formats
-        if step == 0 or self._energy < design.regularisation_code >> 8:
+        if step == 0 or self.energy < design.regularisation_code >> 8:
             return 0
-        divisor = log2(self._energy + design.regularisation_code) - 64 * formats.sample.fraction
+        divisor = log2(self.energy + design.regularisation_code) - 64 * formats.sample.fraction
         if not lms_step:
             fraction = formats.coefficient.fraction
             epsilons = max(1, design.total_taps << fraction >> design.epsilon_shift)
             weight_sum = int(_magnitude(coefficients).sum()) + epsilons
             divisor += log2(weight_sum) - log2(design.total_taps) - 32 * fraction
             # One loud sample on one large weight would otherwise overshoot: peak·Σ|w·x| / 4.
-            floor = log2(max(self._block_peak, self._earlier_peak))
+            floor = log2(self.peak)
             floor += log2(int(_magnitude(terms).sum()))
             floor -= 32 * (formats.sample.fraction + formats.term.fraction + 2)
             divisor = max(divisor, floor)

@@ -18,6 +18,7 @@ from .normaliser import Level, NormalisedGain
 from .output_queue import OutputQueue
 from .parallel import ParallelDatapath
 from .ports import core_ports, field_bits, members
+from .protection import add_protection
 from .schedule import Schedule
 from .tap import Tap
 
@@ -71,14 +72,18 @@ class Core(wiring.Component):
 
         error_at = datapath.latency + error.latency
         error_valid = strobes(m, "error_valid", datapath.done, error.latency)[-1]
-        gain = self._make_gain(m, start, schedule, datapath, error)
+        level = self._make_level(m, start, datapath) if design.normalise else None
+        shown, step = error, schedule.step
+        if level is not None and design.protect:
+            shown, step = add_protection(m, design, datapath, schedule, level, error, error_valid)
+        gain = self._make_gain(m, level, step, schedule, datapath, error)
         if folded and not design.normalise:
             m.d.comb += gain.start.eq(error_valid)
         gain_at = error_at + gain.latency
         gain_valid = strobes(m, "gain_valid", error_valid, gain.latency)[-1]
         m.d.comb += [datapath.gain.eq(gain.gain), datapath.gain_valid.eq(gain_valid)]
 
-        queue = self._give_result(m, accept, error, error_valid, error_at)
+        queue = self._give_result(m, accept, shown, error_valid, error_at)
         in_flight = self._in_flight(m, accept, start, gain_valid, gain_at)
         ready = queue.room & ~events.busy
         m.d.comb += self.s_axis_tready.eq(ready & ~in_flight if folded else ready)
@@ -86,8 +91,8 @@ class Core(wiring.Component):
 
         adapts = self._carry(m, "adapt_waiting", schedule.adapt, gain_at)
         raised = Cat(
-            error_valid & error.y_clipped,
-            error_valid & error.e_clipped,
+            error_valid & shown.y_clipped,
+            error_valid & shown.e_clipped,
             gain_valid & adapts & gain.clipped,
             datapath.refused,
         )
@@ -123,16 +128,25 @@ class Core(wiring.Component):
         m.d.comb += [port.eq(x) for port, x in zip(datapath.x, samples[:-1], strict=True)]
         return samples[-1]
 
+    def _make_level(self, m: Module, start: Value, datapath: Datapath) -> Level:
+        m.submodules.level = level = Level(self.design)
+        m.d.comb += level.start.eq(start)
+        m.d.comb += [port.eq(x) for port, x in zip(level.x, datapath.x, strict=True)]
+        return level
+
     def _make_gain(
-        self, m: Module, start: Value, schedule: Schedule, datapath: Datapath, error: Error
+        self,
+        m: Module,
+        level: Level | None,
+        step: Value,
+        schedule: Schedule,
+        datapath: Datapath,
+        error: Error,
     ) -> Gain | NormalisedGain:
         error_at = datapath.latency + error.latency
-        inputs = {"e": (error.e, error_at), "step": (schedule.step, 0)}
+        inputs = {"e": (error.e, error_at), "step": (step, 0)}
         gain: Gain | NormalisedGain
-        if self.design.normalise:
-            m.submodules.level = level = Level(self.design)
-            m.d.comb += level.start.eq(start)
-            m.d.comb += [port.eq(x) for port, x in zip(level.x, datapath.x, strict=True)]
+        if level is not None:
             gain = NormalisedGain(self.design, level, datapath)
             inputs["energy"] = level.energy, level.latency
             if self.design.update != "lms":
@@ -149,7 +163,7 @@ class Core(wiring.Component):
         return gain
 
     def _give_result(
-        self, m: Module, accept: Value, error: Error, error_valid: Value, error_at: int
+        self, m: Module, accept: Value, error: Any, error_valid: Value, error_at: int
     ) -> OutputQueue:
         design = self.design
         last = delayed(m, "last", self.s_axis_tlast, enable=accept)
@@ -159,6 +173,8 @@ class Core(wiring.Component):
         results.append((self._carry(m, "last_waiting", last, error_at), self.m_axis_tlast))
         if design.slicer_levels:
             results.append((error.decision, self.decision))
+        if design.protect:
+            results.append((error.protecting, self.protecting))
 
         result = Cat(value for value, _ in results)
         capacity = 1 if design.architecture == "folded" else design.timing.latency + 1

@@ -27,6 +27,9 @@ class Datapath(wiring.Component):
 
     `restart` (with `flush` to clear the delay lines too), `load` and `read` are strobes that come
     only between samples, and `event_done` answers each.
+
+    With protection, `save` and `restore` hold from `gain_valid` until the next sample is `done`,
+    and while `protecting` is high a read returns a held weight.
     """
 
     latency: int
@@ -36,6 +39,12 @@ class Datapath(wiring.Component):
         self._design = design
         formats = design.formats
         growth = ceil_log2(design.total_taps)
+        held = {
+            "held_total": Out(shape(formats.total)),
+            "save": In(1),
+            "restore": In(1),
+            "protecting": In(1),
+        }
         super().__init__(
             {
                 "start": In(1),
@@ -59,6 +68,7 @@ class Datapath(wiring.Component):
                 "load_weight": In(shape(formats.weight)),
                 "read_weight": Out(shape(formats.weight)),
                 "event_done": Out(1),
+                **(held if design.protect else {}),
             }
         )
 

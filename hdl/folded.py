@@ -69,6 +69,8 @@ class FoldedDatapath(Datapath):
             "adapt": delayed(m, "due_adapt", self.adapt, enable=self.gain_valid),
             "leak": delayed(m, "due_leak", self.leak, enable=self.gain_valid),
         }
+        if design.protect:
+            shared |= {"save": self.save, "restore": self.restore}
         shared = skip.shared_inputs(m, design, shared)
         for index, lane in enumerate(lanes):
             m.submodules[f"tap_{index}"] = lane
@@ -91,8 +93,13 @@ class FoldedDatapath(Datapath):
                 m.d.sync += self.read_weight.eq(0)
                 for hit, lane in zip(hits, lanes, strict=True):
                     with m.If(hit):
-                        m.d.sync += self.read_weight.eq(lane.weight)
+                        m.d.sync += self.read_weight.eq(self._in_use(lane))
         return m
+
+    def _in_use(self, lane: Any) -> Any:
+        if self._design.protect:
+            return Mux(self.protecting, lane.held_weight, lane.weight)
+        return lane.weight
 
     def _locate(self, m: Module) -> tuple[list[Value], Value]:
         """Which lane holds `address`, and in which slot; comparisons stand in for a divider."""
@@ -138,6 +145,8 @@ class FoldedDatapath(Datapath):
 
         terms = [lane.term for lane in lanes]
         m.d.comb += self.done.eq(accumulate("adder", self.total, terms, TERM))
+        if self._design.protect:
+            accumulate("held", self.held_total, [lane.held_term for lane in lanes], TERM)
         if self._needs_sums:
             weights = [drop_bits(lane.weight, self._design.guard_bits) for lane in lanes]
             accumulate("weight", self.weight_sum, list(map(magnitude, weights)), FILTER)

@@ -30,6 +30,9 @@ class Lane(wiring.Component):
     `valid[s]` and `slot[s]` describe stage s. `restart`, `initial_weight`, `load` and `refused`
     belong to stage UPDATE; `inject`, `x_in` and `weight` to FILTER; `term` to TERM. The other
     inputs hold for a whole pass.
+
+    With protection each tap has a held weight too. Where an update is due, `save` copies the weight
+    to it first, and `restore` copies it back in place of the update. A load or restart sets both.
     """
 
     def __init__(self, design: Design) -> None:
@@ -40,6 +43,12 @@ class Lane(wiring.Component):
     def ports(design: Design) -> dict[str, Any]:
         sample, weight = shape(design.formats.sample), shape(design.formats.weight)
         slot_bits = max(ceil_log2(design.timing.taps_per_lane), 1)
+        held = {
+            "save": In(1),
+            "restore": In(1),
+            "held_term": Out(shape(design.formats.term)),
+            "held_weight": Out(weight),
+        }
         return {
             "valid": In(TERM + 1),
             "slot": In(slot_bits).array(TERM + 1),
@@ -59,6 +68,7 @@ class Lane(wiring.Component):
             "initial_weight": In(weight),
             **({"load": In(1), "load_weight": In(weight)} if design.weight_access else {}),
             "weight": Out(weight),
+            **(held if design.protect else {}),
         }
 
     def elaborate(self, platform: Any) -> Module:
@@ -88,11 +98,12 @@ class Lane(wiring.Component):
         old_x = store("sample_ram", x, UPDATE, FILTER, self.shifting)
         old_weight = wire(m, "old_weight", stored[:-1].as_signed())
         due = wire(m, "update_due", stored[-1] & self.adapt & ~self.restart)
+        updating = due & ~self.restore if design.protect else due
 
         m.d.comb += [
             adder.update.eq(skip.update_product(m, design, self, update, regressor)),
             adder.weight.eq(old_weight),
-            self.refused.eq(self.valid[UPDATE] & due & adder.overflow),
+            self.refused.eq(self.valid[UPDATE] & updating & adder.overflow),
             # The delay line moves by writing each sample into the slot after its own.
             x.eq(Mux(self.inject, self.x_in, delayed(m, "x_before", old_x))),
             filter_.a.eq(drop_bits(w, design.guard_bits)),
@@ -110,9 +121,29 @@ class Lane(wiring.Component):
             m.d.comb += adder.leak.eq(self.leak)
 
         m.d.sync += w.eq(Mux(due & ~adder.overflow, adder.new_weight, old_weight))
+        weights = [w]
+        if design.protect:
+            held = Signal.like(w, name="held_weight_register", reset_less=True)
+            old_held = store("held_weight_ram", held, READ_WEIGHT, FILTER).as_signed()
+            m.d.sync += held.eq(Mux(due & self.save, old_weight, old_held))
+            with m.If(due & self.restore):
+                m.d.sync += w.eq(old_held)
+            self._filter_with_held(m, held, x)
+            weights.append(held)
         if design.weight_access:
             with m.If(self.load):
-                m.d.sync += w.eq(self.load_weight)
+                m.d.sync += [weight.eq(self.load_weight) for weight in weights]
         with m.If(self.restart):
-            m.d.sync += w.eq(self.initial_weight)
+            m.d.sync += [weight.eq(self.initial_weight) for weight in weights]
         return m
+
+    def _filter_with_held(self, m: Module, held: Signal, x: Signal) -> None:
+        design, formats = self._design, self._design.formats
+        filter_ = Multiplier(design.weight_bits, design.sample_bits, 2)
+        m.submodules.held_filter_multiplier = filter_
+        m.d.comb += [
+            filter_.a.eq(drop_bits(held, design.guard_bits)),
+            filter_.b.eq(x),
+            self.held_term.eq(drop_bits(filter_.product, formats.product.bits - formats.term.bits)),
+            self.held_weight.eq(held),
+        ]

@@ -104,7 +104,7 @@ class NormalisedGain(wiring.Component):
             return delayed(m, name, value, stages * (design.architecture == "pipelined"))
 
         def log(name: str, value: Value) -> Value:
-            return stage(m, f"log_{name}", _log2(m, name, value), registered)
+            return stage(m, f"log_{name}", log2(m, name, value), registered)
 
         delta = design.regularisation_code
         divisor = log("energy", self.energy + delta) - 64 * formats.sample.fraction
@@ -142,7 +142,7 @@ def _larger(a: Value, b: Value) -> Value:
     return Mux(a > b, a, b)
 
 
-def _log2(m: Module, name: str, value: Value) -> Value:
+def log2(m: Module, name: str, value: Value) -> Value:
     """32·log₂ from a leading-zero count and the five bits after the leading one; 0 counts as 1."""
     levels = ceil_log2(max(len(value), 8))
     aligned = wire(m, f"{name}_value", value, unsigned(1 << levels))

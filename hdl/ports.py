@@ -52,6 +52,9 @@ def core_ports(design: Design) -> list[Port]:
             Port("train", "in", 1, "low: the decision replaces d for this sample", 1),
             Port("decision", "out", field, "the level nearest to y; goes with m_axis_tdata"),
         ]
+    if design.protect:
+        meaning = "the held weights made this result; goes with m_axis_tdata"
+        ports.append(Port("protecting", "out", 1, meaning))
     meanings = {
         "mu_lms": f"the LMS step, {steps.lms_format}",
         "mu_ssslms": f"the {design.update} step, {steps.ssslms_format}",

@@ -22,7 +22,7 @@ def random_design(rng: np.random.Generator, max_taps: int = 12) -> Design:
     architecture = str(rng.choice(["parallel", "pipelined", "folded"]))
     levels = rng.choice(np.arange(-8, 8), between(2, 6), replace=False) / 8
     weights = rng.uniform(-1, 1, taps * inputs) * 2.0 ** (int_bits - between(1, 4))
-    return Design(
+    design = Design(
         taps=taps,
         inputs=inputs,
         sample_bits=sometimes(12, between(4, 24)),
@@ -50,3 +50,6 @@ def random_design(rng: np.random.Generator, max_taps: int = 12) -> Design:
         weight_access=sometimes(False, True),
         skip_updates=sometimes(True, False),
     )
+    # Few designs can have protection, so most of those do.
+    can_protect = design.normalise and architecture == "folded"
+    return design.replace(protect=True) if can_protect and rng.random() < 2 / 3 else design

@@ -40,6 +40,7 @@ def standalone_testbench(design: Design) -> str:
         return f"{len(values) * bits}'h{'_'.join(digits)}"
 
     results = [outputs.y, outputs.e] + [outputs.decision] * bool(design.slicer_levels)
+    results += [outputs.protecting] * design.protect
     pins = np.column_stack([freeze, revert, ~deciding]).astype(int)
     vectors = [
         (word(sent, field), "".join(map(str, pin)), word(result, field))

@@ -1,10 +1,13 @@
 from dataclasses import asdict
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ssslms.design import load_design
 from ssslms.golden.compiled import CompiledModel
 from ssslms.golden.model import Model
+from ssslms.signals.conversation import conversation
 from ssslms.signals.random_designs import random_design
 from ssslms.signals.scenario import Controls
 
@@ -31,6 +34,15 @@ def random_block(rng, design):
     return codes[:, :-1], codes[:, -1], controls
 
 
+def run_both(plain, compiled, *block):
+    (expected, expected_weights), (got, weights) = plain.trace(*block), compiled.trace(*block)
+    np.testing.assert_equal(asdict(got), asdict(expected))
+    np.testing.assert_array_equal(weights, expected_weights)
+    np.testing.assert_array_equal(compiled.weights, plain.weights)
+    assert compiled.saturations == plain.saturations
+    return got
+
+
 @settings(max_examples=200)
 @given(st.integers(0, 2**32))
 def test_the_compiled_model_equals_the_plain_one(seed):
@@ -41,11 +53,7 @@ def test_the_compiled_model_equals_the_plain_one(seed):
     for _ in range(6):
         x, d, controls = random_block(rng, design)
         at = np.sort(rng.integers(0, len(d) + 1, rng.integers(0, 3)))
-        got, expected = compiled.trace(x, d, at, controls), plain.trace(x, d, at, controls)
-        np.testing.assert_equal(asdict(got[0]), asdict(expected[0]))
-        np.testing.assert_array_equal(got[1], expected[1])
-        np.testing.assert_array_equal(compiled.weights, plain.weights)
-        assert compiled.saturations == plain.saturations
+        run_both(plain, compiled, x, d, at, controls)
         event = rng.choice(["load", "load", "restart", "reset", "clear_flags", None, None, None])
         arguments = []
         if event == "load":
@@ -53,3 +61,19 @@ def test_the_compiled_model_equals_the_plain_one(seed):
             arguments = [int(rng.integers(0, design.total_taps + 1)), int(code)]
         for model in (plain, compiled) if event else ():
             getattr(model, event)(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("keys", "samples"),
+    [
+        ({"taps": 9}, 35_000),
+        ({"taps": 3, "inputs": 2, "sample_bits": 24, "slicer_levels": [-0.2, 0.3]}, 4500),
+    ],
+)
+def test_both_protect_alike(keys, samples):
+    rng, design = np.random.default_rng(0), load_design("echo").replace(**keys)
+    x, d = conversation(rng, design, samples)
+    controls = Controls(freeze=rng.random(samples) < 0.02, train=rng.random(samples) < 0.98)
+    at = np.arange(0, samples, 64)
+    outputs = run_both(Model(design), CompiledModel(design), x, d, at, controls)
+    assert np.count_nonzero(np.diff(outputs.protecting)) >= 3

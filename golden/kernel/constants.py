@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from ..design import Design
-from .normaliser import log2
+from ...design import Design
+from ..normaliser import log2
 
 
 class Constants(NamedTuple):
@@ -19,6 +19,7 @@ class Constants(NamedTuple):
     lms_only: int
     blend: int
     normalise: int
+    protect: int
     guard_bits: int
     sample_max: int
     path_max: int
@@ -87,6 +88,7 @@ def derive_constants(design: Design) -> Constants:
         lms_only=int(design.update == "lms"),
         blend=int(blend),
         normalise=int(design.normalise),
+        protect=int(design.protect),
         guard_bits=design.guard_bits,
         sample_max=formats.sample.max,
         path_max=formats.gain_lms.max,

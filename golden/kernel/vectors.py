@@ -4,8 +4,6 @@ Numba widens scalar integers to 64 bits, and its loop vectoriser spends longer o
 than 64 taps take. With these types the kernel says what it means. Arithmetic wraps at the width
 of the left operand's words; the right operand is a vector or an integer. A comparison gives −1
 where it holds and 0 elsewhere.
-
-Numba's cache does not notice a change to this file: touch kernel.py after one.
 """
 
 import operator
