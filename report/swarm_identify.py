@@ -48,6 +48,7 @@ def show_identification(result: Identification) -> None:
         fields.append(("largest pole", f"radius {result.pole_radius:.6f}: stable"))
     fields += [*_coefficients(result.coefficients), *((k, str(p)) for k, p in result.files.items())]
     print_fields(fields, title=f"{result.model}, fitted by {result.method}")
+    print_note("These coefficients are rounded: use model.json's, which have every digit.")
     for warning in result.warnings:
         print_note(warning, "warn")
 

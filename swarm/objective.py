@@ -50,11 +50,12 @@ class Box:
 
     def first_population(
         self, rng: np.random.Generator, count: int, x0: ArrayLike | None
-    ) -> Floats:
-        """A Latin hypercube, with the user's points in its first rows."""
+    ) -> tuple[Floats, Floats]:
+        """A Latin hypercube, with the user's points in its first rows: as units, and as points."""
         size = len(self.low)
         strata = rng.permuted(np.tile(np.arange(count), (size, 1)), axis=1).T
         units = 2 * (strata + rng.random((count, size))) / count - 1
+        points = self.to_points(units)
         if x0 is not None:
             given = np.atleast_2d(np.asarray(x0, dtype=float))
             if given.shape[1:] != (size,) or len(given) > count:
@@ -62,7 +63,8 @@ class Box:
             if not ((given >= self.low) & (given <= self.high)).all():
                 raise InputError("x0 lies outside the bounds")
             units[: len(given)] = self.to_units(given)
-        return units
+            points[: len(given)] = np.where(self.integral, np.round(given), given)
+        return units, points
 
 
 def _call(fun: Callable[..., Any], args: tuple[Any, ...], point: Floats) -> Any:

@@ -62,12 +62,11 @@ def minimize(
     if vectorized and workers != 1:
         raise InputError("a vectorized function gets all points in one call: leave workers at 1")
     args = args if isinstance(args, tuple) else (args,)
-    start = box.first_population(generator, count, x0)
+    start, points = box.first_population(generator, count, x0)
     settings, stopped, epoch = algorithm.settings, False, 0
     report = _reporter(callback)
     with point_mapper(workers, count) as mapper:
         objective = Objective(fun, jac, args, vectorized, mapper)
-        points = box.to_points(start)
         values = objective(points)
         scale = _typical_change(values)
         if algorithm.solitary:

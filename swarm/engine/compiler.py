@@ -19,7 +19,7 @@ from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import lower_builtin
 
 # Compiled code allocates nothing, so it needs no reference counts; dividing by zero gives inf.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
 @cache
@@ -55,7 +55,7 @@ class Kernel:
         """The function as an argument to another kernel, with its address looked up once."""
         if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
             return self._function
-        pointer = CompileResultWAP(self.compiled.overloads[self._signature.args])
+        pointer: Any = CompileResultWAP(self.compiled.overloads[self._signature.args])
         pointer._numba_type_ = numba.types.FunctionType(self._signature)
         return pointer
 
@@ -87,7 +87,7 @@ def kernel(signature: Signature, variant: object = "") -> Callable[[Any], Kernel
 
 def helper(function: Any) -> Any:
     """A function that only kernels call. It is inlined, so their constant orders unroll it."""
-    wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    wrappers: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.jit(nopython=True, forceinline=True, **wrappers, **_OPTIONS)(function)
 
 

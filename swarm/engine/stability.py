@@ -75,7 +75,7 @@ def stabilised(tail: Floats) -> Floats:
     outside = np.abs(roots) > 1
     if outside.any():
         roots[outside] = 1 / roots[outside].conj()
-        tail = np.poly(roots).real[1:]
+        tail = np.poly(roots).real[1:].astype(float)
     elif np.abs(roots).max(initial=0.0) < LARGEST_RADIUS:
         return tail
     # Rounding moves clustered poles a long way, so test the coefficients that we hand back.

@@ -45,6 +45,14 @@ class _Race:
         self._stride = max(1, _WORK_PER_CALL // (len(x) * size * size))
         self.finishers, self.costs = np.empty((0, size)), np.empty(0)
 
+    def run(self, informed: list[Floats], rng: np.random.Generator, starts: int | None) -> None:
+        while (left := (starts or MOST_STARTS) - len(self.costs)) > 0:
+            wave = np.vstack([*informed, self.structure.random_starts(rng, WIDTH)])
+            self.descend(wave[: min(left, WIDTH)], _STEPS, _FIRST_DAMPING)
+            informed = []
+            if starts is None and self.is_settled():
+                return
+
     def descend(self, starts: Floats, steps: int, damping: float) -> None:
         structure, count = self.structure, len(starts)
         descent = Descent(
@@ -115,19 +123,21 @@ def least_squares(
     exact = structure.solve(x, d, warmup)
     if exact is not None:
         return Fit(exact, 1)
-    part = _liveliest(x, max(RACE_SAMPLES, 40 * structure.size, 2 * warmup))
-    skipped = max(warmup, (part.stop - part.start) // 8) if part.start else warmup
-    waiting = [earlier.parameters] if earlier else []
-    waiting += structure.estimates(x[part], d[part], skipped)
-    race = _Race(structure, x[part], d[part], skipped)
-    while (left := (starts or MOST_STARTS) - len(race.costs)) > 0:
-        wave = np.vstack([*waiting, structure.random_starts(rng, WIDTH)])[: min(left, WIDTH)]
-        race.descend(wave, _STEPS, _FIRST_DAMPING)
-        waiting = []
-        if starts is None and race.is_settled():
+    known, evaluations = [earlier.parameters] if earlier else [], 0
+    length = max(RACE_SAMPLES, 40 * structure.size, 2 * warmup)
+    while True:
+        part = _liveliest(x, length)
+        skipped = max(warmup, length // 8) if part.start else warmup
+        race = _Race(structure, x[part], d[part], skipped)
+        race.run([*known, *structure.estimates(x[part], d[part], skipped)], rng, starts)
+        finalists, evaluations = race.ranked()[:WIDTH], evaluations + race.evaluations
+        if part.stop - part.start == len(x):
+            return Fit(finalists[0], evaluations)
+        # One stretch of a sweep, say, shows only a little of the system: then race on more.
+        errors = (d - structure.output(finalists[0], x))[max(warmup, len(x) // 8) :]
+        if np.square(errors).mean() < 4 * race.costs.min() / race.samples:
             break
-    if part.stop - part.start == len(x):
-        return Fit(race.ranked()[0], race.evaluations)
+        known, length = [finalists[0]], 8 * length
     final = _Race(structure, x, d, warmup)
-    final.descend(race.ranked()[:WIDTH], _FINAL_STEPS, _FINAL_DAMPING)
-    return Fit(final.ranked()[0], race.evaluations + final.evaluations)
+    final.descend(finalists, _FINAL_STEPS, _FINAL_DAMPING)
+    return Fit(final.ranked()[0], evaluations + final.evaluations)

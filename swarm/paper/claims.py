@@ -165,7 +165,7 @@ def _mpso_beats_ga(studies: Studies) -> Claim:
     return Claim(
         "The GA falls behind MPSO as the population shrinks, and closes the gap as it grows.",
         "Fifth-order IIR: a sign test with the decreased population, then a smaller gap with 50.",
-        f"MPSO is {text}; its median leads by {gaps[0]:.1f} dB, and by {gaps[1]:.1f} dB with 50.",
+        f"MPSO {text}; GA − MPSO in the median: {gaps[0]:.1f} dB, and {gaps[1]:.1f} dB with 50.",
         _verdict([ahead, ahead and gaps[1] < gaps[0]]),
     )
 
@@ -221,8 +221,8 @@ def _rarely_trapped(studies: Studies) -> Claim:
 
 def _table_2(studies: Studies) -> Claim:
     return _cases(
-        "Table 2: with the decreased population, "
-        + ", ".join(f"{row.label} is trapped in {row.paper_percent:g}%" for row in table2(studies))
+        "Table 2, trials in a local minimum: "
+        + ", ".join(f"{row.label} {row.paper_percent:g}%" for row in table2(studies))
         + ".",
         "The paper's figure lies in our 95% interval, the two IIR examples pooled.",
         ((row.agrees, f"{row.label} {row.pooled}") for row in table2(studies)),

@@ -111,7 +111,8 @@ class IIR(Structure):
         nb, na, order = self.section.nb, self.section.na, self.section.order
         signals = np.zeros((2, order + len(x)))
         signals[:, order:] = x, d
-        filtered, found, errors = signals.copy(), [], []
+        filtered, errors = signals.copy(), []
+        found: list[Floats] = []
         past = sliding_window_view(filtered, len(x), axis=1)[:, ::-1, warmup:]
         inputs, outputs = past[0, : nb + 1], past[1, : na + 1]
         while len(found) < _MOST_PASSES:

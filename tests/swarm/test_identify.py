@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from scipy.signal import butter, ellip, lfilter, unit_impulse
+from scipy.signal import butter, chirp, ellip, lfilter, unit_impulse
 from ssslms.common.errors import InputError
 from ssslms.swarm import identify
 from ssslms.swarm.algorithms import ALGORITHMS
@@ -125,6 +125,13 @@ def test_narrow_band_filter_after_a_long_silence(rng):
     x = np.concatenate([np.zeros(6000), rng.standard_normal(9000)])
     d = lfilter(*ellip(6, 1, 50, 0.03), x) + 1e-3 * rng.standard_normal(len(x))
     assert identify(x, d, "iir:6,6").validation_mse_db < -59.5
+
+
+def test_long_sweep_of_which_no_one_stretch_shows_the_system(rng):
+    x = chirp(np.arange(40_000), 0.001, 30_000, 0.5)
+    d = lfilter(*ellip(4, 1, 40, [0.3, 0.5], "bandpass"), x) + 1e-3 * rng.standard_normal(len(x))
+    model = identify(x, d, "iir:8,8")
+    assert model.training_mse_db < -59.5 and model.validation_mse_db < -59
 
 
 def test_amplifier_between_two_filters(rng):

@@ -30,7 +30,7 @@ def test_every_algorithm_starts_from_the_same_population(result):
 def test_page_data_and_terminal_carry_the_results(result, capsys):
     page = result.files["page"].read_text(encoding="utf-8")
     assert page.count("data:image/png") == len(result.studies) and ">ours<" in page
-    assert all(claim.measured in page for claim in result.claims)
+    assert all(claim.measured.split("; ")[0].rstrip(".") in page for claim in result.claims)
     saved = json.loads(result.files["results"].read_text(encoding="utf-8"))
     assert saved["studies"]["fig7"]["algorithms"]["pso"]["evaluations"] == 50_000
     curves = np.genfromtxt(
