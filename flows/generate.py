@@ -8,6 +8,7 @@ from typing import Any
 from ..common.output import OutputFolder
 from ..design import Design
 from ..hdl.export import to_verilog
+from ..hdl.integration.files import integration_files
 from ..hdl.manifest import manifest
 from ..sim.standalone import standalone_testbench
 
@@ -25,12 +26,16 @@ class GenerateResult:
         return {kind: str(path) for kind, path in self.files.items()}
 
 
-def generate(design: Design, *, output: Path | str | None = None) -> GenerateResult:
-    name = design.name
+def generate(
+    design: Design, *, output: Path | str | None = None, clock_mhz: float | None = None
+) -> GenerateResult:
+    """`clock_mhz` goes into the clock constraint alone."""
+    name, integration = design.name, integration_files(design, clock_mhz)
     texts = {
         "verilog": (f"{name}.v", to_verilog(design)),
         "manifest": (f"{name}.json", json.dumps(manifest(design), indent=2) + "\n"),
         "testbench": (f"{name}_tb.v", standalone_testbench(design)),
+        **integration,
     }
     with OutputFolder(output or Path("build", name), "generate") as folder:
         for file, text in texts.values():

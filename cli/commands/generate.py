@@ -1,8 +1,20 @@
+from typing import Annotated
+
+import typer
+
 from ..options import DesignArgument, JsonOption, OutputOption, SetOption, emit
 
 
 def command(
     design: DesignArgument = "paper",
+    clock: Annotated[
+        float | None,
+        typer.Option(
+            metavar="MHZ",
+            help="For the clock constraint (default: 10 if parallel, 100 if pipelined, 25 if "
+            "folded).",
+        ),
+    ] = None,
     overrides: SetOption = None,
     output: OutputOption = None,
     as_json: JsonOption = False,
@@ -12,5 +24,5 @@ def command(
     from ...flows.generate import generate
     from ...report.terminal import print_fields
 
-    result = generate(load_design(design, overrides), output=output)
+    result = generate(load_design(design, overrides), output=output, clock_mhz=clock)
     emit(result, as_json, lambda done: print_fields(list(done.to_json().items())))

@@ -15,7 +15,7 @@ _MULTIPLIERS = ("MULT18X18D", "SB_MAC16")
 _PACKED = re.compile(r"(_DFFLC|_LC|_DSP|_RAM|\$\w+)$")
 _BLOCKS = {
     "core": "the controller",
-    "datapath": "the taps' control",
+    "datapath": "the datapath",
     "error": "the error stage",
     "events": "the event logic",
     "gain_former": "the gain stage",
@@ -37,11 +37,12 @@ class Names:
             self._module_at.append(current)
         self._nets: dict[int, list[tuple[str, str]]] = defaultdict(list)
         for name, net in module["netnames"].items():
-            lines = (self._lines[at].split() for at in self._source_lines(net))
-            words = next((w for w in lines if re.search(rf"\b{_leaf(name)}\b", " ".join(w))), None)
-            if words and words[0] != "input":
+            lines = (re.findall(r"\w+", self._lines[at]) for at in self._source_lines(net))
+            words = next((words for words in lines if name.rpartition(".")[2] in words), None)
+            if words:
+                kind = next((kind for kind in ("reg", "input") if kind in words), "wire")
                 for bit in net["bits"]:
-                    self._nets[bit].append(("reg" if "reg" in words else "wire", name))
+                    self._nets[bit].append((kind, name))
         self._flip_flop_at = {
             cell["connections"]["D"][0]: name
             for name, cell in self._cells.items()
@@ -77,12 +78,12 @@ class Names:
         found = re.findall(rf"(?:^|\|){re.escape(SOURCE)}:(\d+)", item["attributes"].get("src", ""))
         return [int(line) - 1 for line in found]
 
-    def _driven(self, name: str, kind: str | None = None) -> list[str]:
+    def _driven(self, name: str, *kinds: str) -> list[str]:
         """The instance path and name of the innermost signal that a cell drives."""
         cell = self._cells[name]
         outputs = (port for port, way in cell["port_directions"].items() if way == "output")
         bits = (bit for port in outputs for bit in cell["connections"].get(port, []))
-        nets = [net for bit in bits for is_, net in self._nets.get(bit, []) if kind in (None, is_)]
+        nets = [net for bit in bits for kind, net in self._nets.get(bit, []) if kind in kinds]
         return max(nets, key=lambda net: net.count("."), default="").split(".")
 
     def _block(self, name: str) -> str | None:
@@ -91,7 +92,7 @@ class Names:
         if modules:
             path = max(modules, key=lambda module: module.count("__")).split("__")[1:]
         else:
-            *path, signal = self._driven(name)
+            *path, signal = self._driven(name, "reg", "wire")
             if not signal:
                 return None
         return _block_words(path)
@@ -108,11 +109,14 @@ class Names:
             # An iCE40 logic cell goes by the name of its LUT.
             name = self._flip_flop_at.get(cell["connections"]["O"][0], name)
         *path, register = self._driven(name, "reg")
-        return f"{register} in {_place(path)}" if register else "a register"
-
-
-def _leaf(name: str) -> str:
-    return re.escape(name.rpartition(".")[2])
+        if register:
+            return f"{register} in {_place(path)}"
+        # Yosys may keep only the name of a port that the register feeds.
+        fed = ".".join(self._driven(name, "wire", "input"))
+        block, tap = self._block(name) or "the core", re.search(r"tap_(\d+)", fed)
+        if tap and block == _BLOCKS["tap"]:
+            block = f"tap {tap[1]}"
+        return f"a register in {block}" + f" ({fed})" * bool(fed)
 
 
 def _block_words(path: Sequence[str]) -> str:

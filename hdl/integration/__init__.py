@@ -1,0 +1,1 @@
+"""The files that carry a core into someone's project."""
