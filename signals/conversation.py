@@ -1,4 +1,4 @@
-"""Two talkers and a changing echo path: the stimulus that takes the protection through its states."""
+"""Two talkers and a changing echo path, which take the protection through all its states."""
 
 from itertools import chain, count
 from typing import NamedTuple

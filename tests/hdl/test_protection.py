@@ -1,5 +1,7 @@
 """The protected core against the model, over conversations long enough for its slow trackers."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from ssslms.design import load_design
@@ -20,7 +22,7 @@ def scenario(design, samples, seed):
     )
     cuts = np.unique([0, *rng.integers(0, samples, samples // 100), samples])
     events = []
-    for start, end in zip(cuts, cuts[1:], strict=False):
+    for start, end in pairwise(cuts):
         address = int(rng.integers(design.total_taps))
         events += [whole[start:end], Read((address,)) if rng.random() < 0.97 else Load(address, 5)]
     return Scenario("conversation", (*events, Read(), Restart(), whole[:1500], Read()), Traffic())
