@@ -52,4 +52,5 @@ def random_design(rng: np.random.Generator, max_taps: int = 12) -> Design:
     )
     # Few designs can have protection, so most of those do.
     can_protect = design.normalise and architecture == "folded"
-    return design.replace(protect=True) if can_protect and rng.random() < 2 / 3 else design
+    protect = can_protect and rng.random() < 2 / 3
+    return design.replace(protect=protect, registers=sometimes(True, False))
