@@ -4,10 +4,12 @@ import contextlib
 import os
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 _running: set[subprocess.Popen[bytes]] = set()
+_abandoned: set[ThreadPoolExecutor] = set()
 
 
 def run_logged(
@@ -35,10 +37,30 @@ def run_logged(
         )
         _running.add(child)
         try:
-            return child.wait(timeout)
+            code = None if _abandoned else child.wait(timeout)
+            if code is None or _abandoned:
+                raise KeyboardInterrupt
+            return code
         finally:
             _stop(child)
             _running.discard(child)
+
+
+@contextlib.contextmanager
+def workers(count: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads that run children. After Ctrl-C they start no more, and unwind at once."""
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool
+    except KeyboardInterrupt:
+        _abandoned.add(pool)
+        stop_children()
+        raise
+    finally:
+        try:
+            pool.shutdown(cancel_futures=True)
+        finally:
+            _abandoned.discard(pool)
 
 
 def stop_children() -> None:
