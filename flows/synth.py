@@ -39,7 +39,7 @@ def synth(
     """
     wanted_hz = None if rate is None else parse_rate(rate)
     route = route or wanted_hz is not None
-    target, part = _choose(target, device, route)
+    target, part = choose_target(target, device, route)
     names = {"log": "yosys.log", "result": "result.json"}
     if target != "gates":
         names["netlist"] = NETLIST_VERILOG
@@ -81,7 +81,7 @@ def synth(
     return result
 
 
-def _choose(target: str | None, device: str | None, route: bool) -> tuple[str, Part | None]:
+def choose_target(target: str | None, device: str | None, route: bool) -> tuple[str, Part | None]:
     target = target and target.strip().lower()
     if target is not None and target not in TARGETS:
         raise InputError(f"unknown target {target!r}: choose from {', '.join(TARGETS)}")

@@ -51,7 +51,7 @@ def section(result: SynthResult) -> Markup:
         render_page(
             "synth_section.html.j2",
             title=_title(result),
-            cards=_cards(result),
+            cards=cards(result),
             tables=_tables(result),
             fields=[*_timing(result), ("cells", _cells(result))],
             notes=_notes(result) + ([rate_line(result.rate)] if result.rate else []),
@@ -74,7 +74,7 @@ def _title(result: SynthResult) -> str:
     return f"{design.name}: {taps}, {shape}, in {result.fit.device if result.fit else where}"
 
 
-def _cards(result: SynthResult) -> list[tuple[str, str]]:
+def cards(result: SynthResult) -> list[tuple[str, str]]:
     area, taps = result.area, result.design.total_taps
     if isinstance(area, Area):
         return [("cells", f"{area.total.cells:,}"), ("area", f"{area.total.area_um2:,.0f} µm²")]

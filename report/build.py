@@ -1,0 +1,89 @@
+"""report.html, and the summary that `ssslms build` prints."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..studies.build.results import BuildResult, Demonstration, NotRun
+from . import power, synth, verify
+from .page import write_page
+from .plotting import BLUE, GREY, VERMILION, new_figure
+from .terminal import Kind, print_fields, print_heading, print_note
+
+
+def show(result: BuildResult) -> None:
+    print_heading(f"{result.design.name}: {_description(result)}")
+    print_fields(_headlines(result))
+    for kind, text in _verdicts(result):
+        print_note(text, kind)
+    print_fields([("Verilog", result.generated["verilog"]), ("report", result.report)])
+
+
+def write_report(path: Path, result: BuildResult) -> None:
+    design = result.design
+    keys = dict(result.manifest["design"])
+    keys["initial_weights"] = "see the manifest" if design.initial_weights else "zeros"
+    write_page(
+        path,
+        "build.html.j2",
+        title=design.name,
+        description=_description(result),
+        result=result,
+        headlines=_headlines(result),
+        verdicts=_verdicts(result),
+        learning=learning_plot(result.demonstration),
+        verify=None if isinstance(result.verify, NotRun) else verify.section(result.verify),
+        synth=synth.section(result.synth),
+        power=power.section(result.power),
+        keys=[(k, str(v).lower() if isinstance(v, bool) else v) for k, v in keys.items()],
+    )
+
+
+def learning_plot(shown: Demonstration) -> Figure:
+    figure, (curves, taps) = new_figure(1, 2, width=10)
+    for (name, level), colour in zip(shown.misalignment_db.items(), (BLUE, GREY), strict=False):
+        curves.plot(shown.samples, level, color=colour, label=name)
+    curves.set(xlabel="samples", ylabel="misalignment (dB)")
+    curves.legend(frameon=False)
+    places = np.arange(len(shown.weights))
+    taps.vlines(places, 0, shown.response, color=VERMILION, label="channel")
+    taps.plot(places, shown.weights, ".", color=BLUE, markersize=5, label="weights learnt")
+    taps.set(xlabel="tap", ylabel="weight")
+    taps.legend(frameon=False)
+    return figure
+
+
+def _description(result: BuildResult) -> str:
+    design = result.design
+    taps = f"{design.inputs} × {design.taps}" if design.inputs > 1 else str(design.taps)
+    rule = "normalised " * design.normalise + design.update.replace("lms", "LMS").replace(
+        "sss", "SSS"
+    )
+    return (
+        f"{taps}-tap {design.architecture} {rule} filter, {design.sample_bits}-bit samples, "
+        f"{design.weight_bits}-bit weights"
+    )
+
+
+def _headlines(result: BuildResult) -> list[tuple[str, str]]:
+    total, family = result.power.headline.total, result.synth.target
+    return [
+        *((f"{label} ({family})", value) for label, value in synth.cards(result.synth)),
+        ("clocks a sample", f"{result.design.timing.clocks_per_sample:,}"),
+        ("energy a sample (gates)", f"{total.energy:,.0f} pJ"),
+        ("toggles a sample (gates)", f"{total.toggles:,.0f}"),
+    ]
+
+
+def _verdicts(result: BuildResult) -> list[tuple[Kind, str]]:
+    checked = result.power.results_checked
+    netlist = f"the gate netlist made from the Verilog matches the model on {checked:,} outputs"
+    regression = result.verify
+    if isinstance(regression, NotRun):
+        return [
+            ("skip", f"the cocotb regression was not run: {regression.reason}"),
+            ("pass", netlist),
+        ]
+    summary = f"the cocotb regression on {regression.simulator}: {regression.summary}"
+    return [("pass" if regression.passed else "fail", summary), ("pass", netlist)]

@@ -1,0 +1,1 @@
+"""What `ssslms build` adds to its stages."""

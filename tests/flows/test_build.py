@@ -1,0 +1,50 @@
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+from ssslms.common.errors import InputError
+from ssslms.design import Design
+from ssslms.flows import build, verify
+from ssslms.hdl.export import to_verilog
+
+SMALL = ("--set", "taps=2", "--set", "sample_bits=8", "--set", "weight_bits=10")
+
+
+def test_with_no_simulator_it_builds_and_says_what_did_not_run(ssslms, tmp_path):
+    bare = {**os.environ, "PATH": str(tmp_path), "SSSLMS_CACHE_DIR": str(tmp_path / "cache")}
+    done = ssslms("build", *SMALL, "--json", "-o", "my core", env=bare)
+    assert done.returncode == 0, done.stderr
+    stages = json.loads(done.stdout)
+    assert not stages["verify"]["ran"] and "passed" not in stages["verify"]
+    assert Path(stages["generate"]["verilog"]).is_file()
+    assert stages["synth"]["multipliers"] == 5
+    assert stages["power"]["modes"]["ssslms"]["toggles_per_sample"] > 0
+    page = Path(stages["report"]).read_text()
+    assert "regression was not run" in page and "ssslms setup" in page
+    assert "data:image/png" in page and not re.search(r'(src|href)="(?!data:|#)', page)
+
+
+def test_a_failed_regression_fails_the_build_and_its_report(simulator, monkeypatch, tmp_path):
+    simulator("icarus")
+    design = Design(taps=2, sample_bits=8, weight_bits=10)
+    wrong = tmp_path / "wrong.v"
+    wrong.write_text(to_verilog(design).replace("~mux_d", "mux_d"))
+
+    def verify_the_wrong_core(design, output):
+        return verify.verify(design, verilog=wrong, length="quick", output=output)
+
+    monkeypatch.setattr(build, "verify", verify_the_wrong_core)
+    result = build.build(design, output=tmp_path / "out")
+    assert "tests failed" in result.complaint
+    assert 'class="badge fail"' in result.report.read_text()
+
+
+def test_a_bad_option_or_a_users_report_stops_it_before_any_work(tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(InputError, match="unknown target"):
+        build.build(Design(), target="ecp6", output=tmp_path)
+    with pytest.raises(InputError, match="did not write it"):
+        build.build(Design(), output=tmp_path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
