@@ -149,6 +149,10 @@ def _skip(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 
 @primitive(lanes.registers, ROWS(INTEGER))
 def _registers(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    # What does not fit in registers spills to the stack, where vectors that straddle cache lines
+    # cost a third of the speed. llvmlite has no name for the attribute that realigns it.
+    builder.function.attributes.alignstack = 64
+    set.add(builder.function.attributes, '"stackrealign"')
     with builder.goto_entry_block():
         memory = builder.alloca(ir.ArrayType(_DOUBLES, args[0].constant))
     return _rows(context, builder, memory, context.get_constant(INTEGER, WIDTH))
