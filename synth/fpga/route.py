@@ -6,6 +6,7 @@ from typing import Any
 
 from ...common.errors import ToolError
 from ...design import Design
+from .floorplan import place_multipliers
 from .harness import CORE, put_in_harness
 from .ice40_dsp import LIMIT_MHZ, Dsp
 from .nextpnr import run_nextpnr
@@ -32,9 +33,12 @@ def route(
     dsps = ice40_dsps(core, f"{CORE}.")
     options = ["--seed", str(seed), "--timing-allow-fail", *["--sdf", SDF] * bool(dsps)]
     netlist = put_in_harness(design, part.family, folder)
+    placed = place_multipliers(part, folder / netlist, design.name)
     report = run_nextpnr(part, netlist, options, cwd=folder, log=log, published_log=published_log)
 
     steps, notes = _reported_path(report), []
+    if placed:
+        notes.append("The multipliers were fixed in the order of the taps before placement.")
     if dsps:
         steps = path_with_dsps(folder / SDF, dsps)
     path = Names(core, (folder / SOURCE).read_text(encoding="utf-8")).describe(steps)
