@@ -142,7 +142,7 @@ def figure_3(runs: int = RUNS, steps: tuple[float, ...] = FIG3_STEPS) -> Figure:
             ratio_db(form(mu, 1, FIG3_CHANNEL, FIG3_NOISE), 1)
             for form in (theory.excess_mse, theory.excess_mse_gaussian)
         )
-        edges = np.unique(np.r_[0, np.geomspace(10, samples, 200).round().astype(int)])
+        edges = np.unique(np.geomspace(_FIG3_WARMUP, samples, 120).round().astype(int))
         lines.append(_line(f"μ = {mu}", excess, edges, eq_15))
         points.append(
             {"mu": mu, "simulated_db": _level_db(excess), "eq_15_db": eq_15, "closer_db": closer}
@@ -166,7 +166,7 @@ def figure_3(runs: int = RUNS, steps: tuple[float, ...] = FIG3_STEPS) -> Figure:
         title="Excess mean square error against theory",
         method=(
             f"{runs} runs on the paper's channel, with unit input variance and a noise variance "
-            f"of {FIG3_NOISE}. {_FIG3_WARMUP} LMS steps give the weights their signs. Dotted "
+            f"of {FIG3_NOISE}. {_FIG3_WARMUP} LMS steps first give the weights their signs. Dotted "
             "lines are eq. 15. The closer form is Jmin·c/(1 − c), with "
             "c = Σ (μ·|h|/2)/(1 − μ·|h|): it keeps the input's fourth moments."
         ),

@@ -1,0 +1,1 @@
+"""The search for steps, schedule and sizes over the bit-exact model."""

@@ -1,0 +1,189 @@
+"""Does a design meet the goal, how soon, and does it stay stable when the level changes?"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...design import Design
+from ..goal import Goal
+from ..learning import Curve, Ensemble, Learning
+from ..workloads import Channel, Trial, Use, Workload
+from .steps import scale_steps
+
+NOMINAL, LOUDER, QUIETER, SPEECH_LIKE = "as given", "+6 dB", "-6 dB", "speech-like"
+LMS_HELD, FIRST_GEAR_HELD = "+6 dB, LMS held", "+6 dB, first gear held"
+
+# LMS's error grows by this much at four fifths of the step at which it diverges.
+LOUDER_ERROR_DB = 6.0
+BURST_DB = 3.0
+# A normalised step ignores the level, so its margin is tried with a larger step.
+NORMALISED_STEP_MARGIN = 1.5
+# Just past the edge a filter diverges too slowly to be seen in a trial.
+HELD_STEP_MARGIN = 1.1
+
+_UNMET, _UNSTABLE = 20.0, 30.0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One condition's curve. Above 0, `excess_db` is by how much it failed to be stable."""
+
+    curve: Curve
+    excess_db: float
+    binding: bool = True
+
+
+@dataclass(frozen=True)
+class Verdict:
+    design: Design
+    outcomes: dict[str, Outcome]
+    samples: float
+    """The time to reach the goal."""
+    shortfall_db: float
+    complete: bool
+    """False if the other conditions were not tried, since the design could not win."""
+
+    @property
+    def settled_db(self) -> float:
+        return self.outcomes[NOMINAL].curve.settled_db
+
+    @property
+    def excess_db(self) -> float:
+        return max(outcome.excess_db for outcome in self.outcomes.values() if outcome.binding)
+
+    @property
+    def failures(self) -> set[str]:
+        return {name for name, each in self.outcomes.items() if each.binding and each.excess_db > 0}
+
+    @property
+    def stable(self) -> bool:
+        return self.complete and self.excess_db <= 0
+
+    @property
+    def passed(self) -> bool:
+        return self.stable and self.shortfall_db <= 0
+
+    @property
+    def score(self) -> float:
+        """Lower is better. Stability ranks first, then meeting the goal, then speed."""
+        if self.excess_db > 0:
+            return _UNSTABLE + math.log1p(self.excess_db)
+        if self.shortfall_db > 0:
+            return _UNMET + math.log1p(self.shortfall_db)
+        return self.score_at(self.samples)
+
+    @staticmethod
+    def score_at(samples: float) -> float:
+        return math.log1p(samples)
+
+
+class Judge:
+    """Tries designs on one fixed set of trials. `margin_db` tightens the goal and the limits.
+
+    Outside a warm-up, an LMS step up to `trusted_mu_lms` need not be stable when it is held.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        workload: Workload,
+        goal: Goal,
+        use: Use,
+        *,
+        runs: int,
+        samples: int,
+        margin_db: float = 0.0,
+        trusted_mu_lms: float = 0.0,
+    ) -> None:
+        self.workload, self.goal, self.margin_db = workload, goal, margin_db
+        self.samples = min(samples, workload.longest(use))
+        self.trials = workload.trials(design, use, runs, self.samples)
+        peak = max(np.abs(trial.x).max() for trial in self.trials)
+        self._headroom = 1 / max(float(peak), 0.5)
+        self._signals = {
+            NOMINAL: self.trials,
+            LOUDER: _at_level(self.trials, self._headroom, design),
+            QUIETER: _at_level(self.trials, 0.5, design),
+        }
+        if design.normalise and isinstance(workload, Channel) and not design.slicer_levels:
+            self._signals[SPEECH_LIKE] = workload.trials(
+                design, use, runs, self.samples, speech_like=True
+            )
+        self._use, self._trusted_mu_lms = use, trusted_mu_lms
+        self._ensembles: dict[tuple[str, int, int], Ensemble] = {}
+        self._learnt: dict[tuple[str, Design], Learning] = {}
+
+    def verdict(self, design: Design, to_beat: float = math.inf) -> Verdict:
+        """Stops early once the score is known to be above `to_beat`."""
+        nominal = self._learn(NOMINAL, design)
+        curve = nominal.curve(self.goal.metric)
+        samples = curve.samples_short_of(self.goal.level_db)
+        shortfall = curve.settled_db - self.goal.level_db + self.margin_db
+        outcomes = {NOMINAL: Outcome(curve, nominal.burst_db - BURST_DB + self.margin_db)}
+        for name, signals, stressed in self._stresses(design):
+            so_far = Verdict(design, outcomes, samples, shortfall, complete=False)
+            if so_far.score > to_beat:
+                return so_far
+            learning = self._learn(signals, stressed)
+            excess = learning.burst_db - BURST_DB
+            if name == LOUDER:
+                rise = learning.late_error_db - nominal.late_error_db
+                excess = max(excess, rise - LOUDER_ERROR_DB)
+            trusted = design.steps.mu_lms <= self._trusted_mu_lms and not design.warmup
+            outcomes[name] = Outcome(
+                learning.curve(self.goal.metric),
+                excess + self.margin_db,
+                binding=not (name == LMS_HELD and trusted),
+            )
+        return Verdict(design, outcomes, samples, shortfall, complete=True)
+
+    def holds_in_lms_mode(self, design: Design) -> bool:
+        return self._learn(LOUDER, self._lms_held(design)).burst_db <= BURST_DB - self.margin_db
+
+    def _stresses(self, design: Design) -> Iterator[tuple[str, str, Design]]:
+        """Each further condition, with the signals and the design that stand for it."""
+        yield LOUDER, LOUDER, self._louder(design)
+        # The swarm's box already bounds the LMS step, and a quiet input seldom decides anything.
+        if self._use != Use.SEARCH:
+            yield QUIETER, QUIETER, design
+            if design.update != "lms":
+                yield LMS_HELD, LOUDER, self._lms_held(design)
+        if design.gear_shifts:
+            yield FIRST_GEAR_HELD, LOUDER, self._first_gear_held(design)
+        if SPEECH_LIKE in self._signals:
+            yield SPEECH_LIKE, SPEECH_LIKE, design
+
+    def _first_gear_held(self, design: Design) -> Design:
+        """A phase that diverges could hide behind an early gear shift, or a short warm-up."""
+        margin = HELD_STEP_MARGIN * 10 ** (self.margin_db / 10)
+        return scale_steps(self._louder(design), margin).replace(gear_shifts=())
+
+    def _lms_held(self, design: Design) -> Design:
+        """As with `revert_to_lms` high."""
+        return self._first_gear_held(design).replace(warmup=0, lms_period=1, mu_ssslms=None)
+
+    def _louder(self, design: Design) -> Design:
+        """What of the 6 dB would clip x is made up with the steps that have the same effect."""
+        if design.normalise:
+            return scale_steps(design, NORMALISED_STEP_MARGIN)
+        rest = 2 / self._headroom
+        # An equaliser's weights shrink as its input grows, and SSSLMS's step with them.
+        shrinking = design.slicer_levels and design.update == "ssslms"
+        return scale_steps(design, rest**2, rest if shrinking else rest**2)
+
+    def _learn(self, signals: str, design: Design) -> Learning:
+        if (signals, design) not in self._learnt:
+            key = (signals, design.sample_bits, design.reference_delay)
+            if key not in self._ensembles:
+                self._ensembles[key] = Ensemble(design, self._signals[signals])
+            optimum = self.workload.optimum(design) if self.goal.metric == "misalignment" else None
+            self._learnt[signals, design] = self._ensembles[key].learn(design, optimum)
+        return self._learnt[signals, design]
+
+
+def _at_level(trials: list[Trial], gain: float, design: Design) -> list[Trial]:
+    """An echo follows its source. An equaliser's symbols stay as they are."""
+    d_gain = 1 if design.slicer_levels else gain
+    return [Trial(trial.x * gain, trial.d * d_gain, trial.lead) for trial in trials]

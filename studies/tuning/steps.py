@@ -1,0 +1,144 @@
+"""The keys that shape adaptation, as a box of numbers that a swarm can search."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...design import Design
+from ...design.steps import nearest_step
+
+STEP_KEYS = ("mu_lms", "mu_ssslms")
+SEARCHED_KEYS = (*STEP_KEYS, "warmup", "lms_period", "gear_shifts", "epsilon", "regularisation")
+
+_SMALLEST_STEP, _LARGEST_STEP = 2.0**-24, 256.0
+_PERIODS = (1, 2, 3, 4, 6, 8, 16, 32)
+
+
+def scale_steps(
+    design: Design, lms: float, ssslms: float | None = None, keep: Collection[str] = ()
+) -> Design:
+    """`design` with its steps written out and multiplied: both by `lms`, or each by its own."""
+    factors = {"mu_lms": lms, "mu_ssslms": lms if ssslms is None else ssslms}
+    if design.update == "lms":
+        del factors["mu_ssslms"]
+    steps = {
+        key: _step(getattr(design.steps, key) * factor)
+        for key, factor in factors.items()
+        if key not in keep
+    }
+    return design.replace(**steps)
+
+
+def _step(value: float) -> float:
+    """One short spelling for each step that a core can hold, so that none is tried twice."""
+    return max(float(f"{nearest_step(min(value, _LARGEST_STEP)):.3g}"), _SMALLEST_STEP)
+
+
+@dataclass(frozen=True)
+class _Axis:
+    key: str
+    low: float
+    high: float
+    start: float
+    value: Callable[[float], Any]
+    whole: bool = False
+
+
+class StepSpace:
+    """The designs around `anchor`, which takes about `duration` samples to converge.
+
+    No LMS step is above `largest_mu_lms`. `pauses` says whether the input may have any.
+    """
+
+    def __init__(
+        self,
+        anchor: Design,
+        duration: float,
+        keep: Collection[str],
+        *,
+        largest_mu_lms: float,
+        pauses: bool,
+    ) -> None:
+        self.anchor = anchor
+        axes = [*_step_axes(anchor, largest_mu_lms), *_schedule_axes(anchor, duration)]
+        if anchor.update == "blend":
+            shift = anchor.epsilon_shift
+            low, high = max(shift - 4, 0), min(shift + 3, 16)
+            axes.append(_Axis("epsilon", low, high, shift, lambda n: 2.0**-n, whole=True))
+        # It only matters in pauses, and a signal without any would drive it down for nothing.
+        if anchor.normalise and pauses:
+            delta = anchor.regularisation_code * anchor.formats.sample.lsb**2
+            top = min(6, math.log2(anchor.total_taps / delta) - 0.1)
+            axes.append(_Axis("regularisation", -2, top, 0, lambda n: float(f"{delta * 2**n:.2g}")))
+        self._axes = [axis for axis in axes if axis.key not in keep]
+
+    def __len__(self) -> int:
+        return len(self._axes)
+
+    @property
+    def bounds(self) -> list[tuple[float, float]]:
+        return [(axis.low, axis.high) for axis in self._axes]
+
+    @property
+    def integrality(self) -> list[bool]:
+        return [axis.whole for axis in self._axes]
+
+    @property
+    def start(self) -> list[float]:
+        """The anchor's own place, or the nearest to it."""
+        return [min(max(axis.start, axis.low), axis.high) for axis in self._axes]
+
+    def design(self, point: Sequence[float]) -> Design:
+        keys = {axis.key: axis.value(float(x)) for axis, x in zip(self._axes, point, strict=True)}
+        return self.anchor.replace(**keys)
+
+
+def _octaves_from(step: float) -> Callable[[float], float]:
+    return lambda octaves: _step(step * 2**octaves)
+
+
+def _step_axes(anchor: Design, largest_mu_lms: float) -> list[_Axis]:
+    # The judge needs room to try four times the step.
+    largest = 2 if anchor.normalise else _LARGEST_STEP / 4
+    # In octaves. The best SSSLMS step goes with 1 / Σ|w|, which the derived one does not know.
+    reaches = {"mu_lms": (2.5, 2.5, min(largest, largest_mu_lms)), "mu_ssslms": (3, 6, largest)}
+    axes = []
+    for key in STEP_KEYS[: 1 if anchor.update == "lms" else 2]:
+        step, (below, above, limit) = getattr(anchor.steps, key), reaches[key]
+        high = min(above, math.log2(limit / step))
+        axes.append(_Axis(key, min(high, 0) - below, high, 0, _octaves_from(step)))
+    return axes
+
+
+def _schedule_axes(anchor: Design, duration: float) -> list[_Axis]:
+    axes = []
+    if anchor.update != "lms":
+        own = anchor.steps.lms_period
+        # Without LMS steps an SSSLMS weight can never change sign: that is for the user to ask.
+        periods = (*_PERIODS, 0) if anchor.update == "blend" or own == 0 else _PERIODS
+        place = int(np.argmin([abs((period or 2**32) - (own or 2**32)) for period in periods]))
+        axes += [
+            _Axis("lms_period", 0, len(periods) - 1, place, lambda n: periods[int(n)], whole=True),
+            # Below zero it is none, so that the simplest schedule is more than a point.
+            _Axis(
+                "warmup",
+                -0.3,
+                1,
+                math.sqrt(anchor.warmup / duration),
+                lambda root: round(max(root, 0) ** 2 * duration),
+            ),
+        ]
+    if gears := len(anchor.gear_shifts):
+
+        def shifts(octaves: float) -> tuple[int, ...]:
+            # A halved step needs longer to settle, so the gaps grow.
+            first = duration * 2**octaves
+            return tuple(math.ceil(first * (1 + (1.5**n - 1) / 2)) + n for n in range(gears))
+
+        axes.append(
+            _Axis("gear_shifts", -4, 1, math.log2(anchor.gear_shifts[0] / duration), shifts)
+        )
+    return axes

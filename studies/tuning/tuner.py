@@ -1,0 +1,183 @@
+"""Tuning from end to end: search, shrink if asked, and judge on data kept back."""
+
+import math
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from ...common.errors import InputError
+from ...common.progress import progress
+from ...design import Design
+from ..goal import Goal
+from ..workloads import Use, Workload
+from .advice import advise
+from .judge import LMS_HELD, Judge, Verdict
+from .results import Condition, Judged, Tuning
+from .search import Search
+from .shrink import SIZE_KEYS, shrink
+from .steps import SEARCHED_KEYS, STEP_KEYS
+
+KEEPABLE_KEYS = (*SEARCHED_KEYS, *SIZE_KEYS)
+DEFAULT_GOAL_SLACK_DB = 3
+
+
+def tune_design(
+    design: Design,
+    workload: Workload,
+    goal: Goal | None = None,
+    *,
+    smallest: bool = False,
+    keep: Collection[str] = (),
+    effort: float = 1.0,
+    threads: int = 1,
+) -> Tuning:
+    """The design that reaches `goal` soonest, or with `smallest` the least that still does."""
+    _check(design, workload, goal, keep, effort)
+    centre = _for_level(design, workload, keep)
+    with ThreadPoolExecutor(threads) as pool:
+        search = Search(centre, workload, goal or Goal("erle", 0), keep, effort, pool)
+        starts = [design, *search.ladder(centre)]
+        with progress("Finding the range of steps"):
+            if goal is None:
+                search = replace(search, goal=_default_goal(search, starts))
+            anchor, samples = search.pilot([_written_out(search, start) for start in starts])
+            search = _trusting(search, design, samples)
+        tried = search.swarm(anchor, samples)
+        best = search.select(tried, anchor.design, samples)
+        choices = [best.design]
+        if smallest and best.passed:
+            smaller, more = _shrunk(search, design, best, samples)
+            choices, tried = smaller + choices, tried + more
+
+        with progress("Judging on other data"):
+            judge = search.judge(Use.JUDGE, samples)
+            before = judge.verdict(design)
+            after = _first_to_hold(search, judge, choices, before, expect_goal=best.passed)
+        notes = _notes(before, after, best.passed, first_choice=after.design == choices[0])
+        if after.stable and not best.passed and not after.passed:
+            with progress("Looking for what limits it"):
+                notes += advise(search, after, samples)
+    return Tuning(
+        metric=search.goal.metric,
+        goal_db=search.goal.figure(search.goal.level_db),
+        before=_judged(before, search.goal),
+        after=_judged(after, search.goal),
+        designs_tried=len(tried),
+        runs=len(judge.trials),
+        notes=tuple(notes),
+    )
+
+
+def _check(
+    design: Design, workload: Workload, goal: Goal | None, keep: Collection[str], effort: float
+) -> None:
+    if unknown := [key for key in keep if key not in KEEPABLE_KEYS]:
+        raise InputError(f"--keep {unknown[0]}: tune changes only {', '.join(KEEPABLE_KEYS)}")
+    if not 0.01 <= effort <= 100:
+        raise InputError(f"--effort must be from 0.01 to 100, not {effort:g}")
+    if goal:
+        goal.require_measurable(workload, design)
+    needed = 64 + 4 * design.total_taps
+    usable = min(workload.longest(use) for use in Use)
+    if usable < needed:
+        raise InputError(
+            f"the signals are too short to tune {design.total_taps} taps and judge the result: "
+            f"x must be active for at least {math.ceil(needed * 8 / 3) + 4} samples"
+        )
+
+
+def _for_level(design: Design, workload: Workload, keep: Collection[str]) -> Design:
+    """`design` told the level of its input, with the steps that follow from that."""
+    level = min(max(float(f"{workload.level(design):.3g}"), 1e-3), 1)
+    kept = {key: value for key, value in design.resolved().items() if key in keep}
+    return design.replace(**{"input_rms": level, **dict.fromkeys(STEP_KEYS), **kept})
+
+
+def _written_out(search: Search, design: Design) -> Design:
+    """The centre with `design`'s steps."""
+    keys = STEP_KEYS[: 1 if design.update == "lms" else 2]
+    return search.design.replace(**{key: getattr(design.steps, key) for key in keys})
+
+
+def _default_goal(search: Search, starts: list[Design]) -> Goal:
+    """A little short of where the first stable one of `starts` settles."""
+    settled = 0.0
+    for judge in search.pilot_judges():
+        earlier = settled
+        verdicts = (judge.verdict(start) for start in starts)
+        settled = next((verdict.settled_db for verdict in verdicts if verdict.stable), 0.0)
+        if earlier - 0.5 < settled < -DEFAULT_GOAL_SLACK_DB:
+            break
+    return Goal("erle", min(math.ceil(settled) + DEFAULT_GOAL_SLACK_DB, -1))
+
+
+def _trusting(search: Search, given: Design, samples: int) -> Search:
+    """If `given` runs stably on its own schedule, its LMS step stays open to the search.
+
+    Otherwise the test of LMS mode alone could force a slower design than the one given.
+    """
+    if search.judge(Use.SEARCH, samples).verdict(given).stable:
+        return replace(search, trusted_mu_lms=given.steps.mu_lms)
+    return search
+
+
+def _shrunk(
+    search: Search, given: Design, tuned: Verdict, samples: int
+) -> tuple[list[Design], list[Verdict]]:
+    """Smaller designs, the smallest first and tuned afresh, and all that were tried for that."""
+    judge = search.judge(Use.SELECT, samples)
+    before = judge.verdict(given)
+    slowest = max(0.95 * before.samples, tuned.samples) if before.passed else 2 * tuned.samples
+    trail = shrink(search, judge, tuned, slowest)
+    if len(trail) == 1:
+        return [], []
+    tried = search.swarm(trail[-1], samples)
+    best = search.select(tried, trail[-1].design, samples)
+    fallbacks = [verdict.design for verdict in trail[:0:-1]]
+    return [best.design, *fallbacks], tried
+
+
+def _first_to_hold(
+    search: Search, judge: Judge, choices: list[Design], before: Verdict, *, expect_goal: bool
+) -> Verdict:
+    """The first choice that is stable and no worse than the design given, which is the last."""
+    verdicts = []
+    for design in choices:
+        verdicts.append(verdict := search.backed_off(judge, design))
+        if verdict.stable and verdict.score <= before.score and (verdict.passed or not expect_goal):
+            return verdict
+    return min(before, *verdicts, key=lambda verdict: verdict.score)
+
+
+def _notes(before: Verdict, after: Verdict, met_in_tuning: bool, first_choice: bool) -> list[str]:
+    notes = []
+    if not before.stable:
+        notes.append("The design as given is too near divergence on this input.")
+    if (held := after.outcomes.get(LMS_HELD)) and held.excess_db > 0 and not held.binding:
+        notes.append("As before tuning, revert_to_lms must not stay high with a louder input.")
+    if after is before and after.stable:
+        notes.append("Nothing that was found beats the design as given, so it is unchanged.")
+    elif met_in_tuning and not after.passed:
+        notes.append("The goal was met on the data used for tuning, but not on the rest.")
+    elif after.stable and not first_choice:
+        notes.append("The search's winner did not hold on other data: this is a more cautious one.")
+    return notes
+
+
+def _judged(verdict: Verdict, goal: Goal) -> Judged:
+    conditions = []
+    for name, outcome in verdict.outcomes.items():
+        curve = outcome.curve
+        reached = curve.settled_db <= goal.level_db
+        conditions.append(
+            Condition(
+                name=name,
+                samples_to_goal=round(curve.samples_short_of(goal.level_db)) if reached else None,
+                settled_db=round(goal.figure(curve.settled_db), 2),
+                stable=outcome.excess_db <= 0,
+                binding=outcome.binding,
+                samples=curve.samples,
+                curve_db=curve.level_db * goal.figure(1),
+            )
+        )
+    return Judged(verdict.design, tuple(conditions))
