@@ -131,8 +131,12 @@ class _Adviser:
         changed = design.replace(input_rms=fit)
         if not design.normalise and changed.steps == design.steps:
             self._say("level", f"{message}, but changes nothing while the steps are set")
+            return
+        trial = self._trial({"input_rms": fit})
+        if design.normalise and trial and self._gain(trial) < 0.5:
+            self._say("level", f"{message}, but the normalised step does as well without")
         else:
-            self._say("level", message, {"input_rms": fit})
+            self._say("level", message, {"input_rms": fit}, trial)
 
     def steps(self) -> None:
         latest, design = self.latest, self.latest.design
@@ -213,7 +217,7 @@ class _Adviser:
             message = "the eye does not stay open: train for longer, or check x for noise and nulls"
             self._say("convergence", message)
         elif failed:
-            message = "the filter removes little of d: it may need more samples, or d is noisy"
+            message = "little of d is removed: record more, or check its end for noise or talk"
             self._say("convergence", message)
         elif 0 < latest.error.tail_mean < 0.6 and not self.job.recording.codes:
             message = "the error is under one LSB, so rounding limits it: raise sample_bits"
@@ -255,7 +259,11 @@ class _Adviser:
     def _offer(self, topic: str, message: str, options: Iterable[Settings]) -> None:
         """Take the cheapest of `options` that is near the best, if it is worth its hardware."""
         trials = [(option, self._trial(option)) for option in options]
-        gains = [self._gain(trial) if trial and not trial.diverged else 0 for _, trial in trials]
+        # A quick filter gains a few dB on anything, by cancelling near-end speech as well.
+        gains = [
+            self._gain(trial) if trial and not trial.diverged and trial.erle_db > 10 else 0
+            for _, trial in trials
+        ]
         if max(gains) >= _WORTH_HARDWARE_DB:
             first = next(i for i, gain in enumerate(gains) if gain > max(gains) - 1)
             self._say(topic, message, *trials[first])

@@ -85,6 +85,15 @@ def test_advice_names_the_fault_and_taking_it_gives_what_it_promised(study, case
     assert not topics
 
 
+def test_protection_is_counted_and_not_blamed_for_double_talk(study):
+    design = load_design("echo").replace(taps=64, input_rms=0.35)
+    talk = np.sin(np.arange(20_000) / 5) * 0.3 * (np.arange(20_000) >= 16_000)
+    scores, _, _, trial = study(design, PAM, heard(PAM) + talk)
+    assert scores.protecting.mean == pytest.approx(0.2, abs=0.03)
+    assert not scores.diverged
+    assert trial is None
+
+
 def test_a_burst_counts_as_divergence_though_the_filter_recovers(study):
     x = PAM / 4
     x[3000:3400] *= 8
