@@ -1,0 +1,1 @@
+"""A grid of designs, measured point by point."""

@@ -1,0 +1,72 @@
+"""Where a sweep's jobs run: on this machine's cores, or on a Dask cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from ...common.errors import ToolError
+from ...common.process import stop_children
+from ...common.progress import notice
+
+Job = TypeVar("Job")
+Finished = Iterator[tuple[Job, Any]]
+"""Each job as it ends, with what it returned or else the exception that it ended in."""
+
+_CONNECT_SECONDS = 15
+
+
+@contextmanager
+def run_locally(
+    work: Callable[[Job, Any], Any], jobs: Sequence[Job], shared: Any, threads: int
+) -> Iterator[Finished[Job]]:
+    """Threads will do: the tools are child processes, and the models release the GIL."""
+    with futures.ThreadPoolExecutor(threads) as pool:
+        running = {pool.submit(work, job, shared): job for job in jobs}
+        try:
+            yield ((running[f], f.exception() or f.result()) for f in futures.as_completed(running))
+        finally:
+            started = [future for future in running if not future.cancel()]
+            # A job that is cut short may go on to start its next tool.
+            while futures.wait(started, timeout=0.1).not_done:
+                stop_children()
+
+
+@contextmanager
+def run_on_cluster(
+    work: Callable[[Job, Any], Any], jobs: Sequence[Job], shared: Any, scheduler: str
+) -> Iterator[Finished[Job]]:
+    """Jobs and results travel as values, so the workers need share no folder with us."""
+    try:
+        import distributed
+    except ImportError:
+        raise ToolError("--scheduler needs Dask: install ssslms with its extra [dask]") from None
+    try:
+        client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = str(error).splitlines()[0]
+        raise ToolError(f"cannot reach a Dask scheduler at {scheduler}: {reason}") from None
+
+    def outcome(future: Any) -> Any:
+        try:
+            return future.result()
+        except futures.CancelledError:
+            raise ToolError(f"lost the scheduler at {scheduler}: run again to resume") from None
+        except Exception as error:
+            return error
+
+    with client:
+        if not client.nthreads():
+            notice(f"Waiting for a worker to join {scheduler}")
+        # As a task, and not scattered, it outlives the loss of any worker.
+        sent = client.submit(_itself, shared, pure=False)
+        running = {
+            client.submit(work, job, sent, pure=False, priority=-place): job
+            for place, job in enumerate(jobs)
+        }
+        ended = distributed.as_completed(running, loop=client.loop)
+        yield ((running[future], outcome(future)) for future in ended)
+
+
+def _itself(value: Any) -> Any:
+    return value
