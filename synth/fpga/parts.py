@@ -22,7 +22,7 @@ _ICE40 = {
     "HX1K": (1280, 0, 16, "TQ144 VQ100 CB132"),
     "HX4K": (3520, 0, 20, "TQ144 CB132 BG121"),
     "HX8K": (7680, 0, 32, "CT256 CM225 CB132 BG121"),
-    "LP1K": (1280, 0, 16, "CM121 CM81 CM49 CM36 CB121 CB81 QN84 SWG16TR"),
+    "LP1K": (1280, 0, 16, "CM121 CM81 CM49 CM36 CB121 CB81 QN84 SWG16"),
     "LP4K": (3520, 0, 20, "CM225 CM121 CM81"),
     "LP8K": (7680, 0, 32, "CM225 CM121 CM81"),
 }
@@ -34,7 +34,7 @@ _ECP5_NAME = re.compile(
     rf"(?P<package>[A-Z]+\d{{3}})?{_ENDING}"
 )
 _ICE40_NAME = re.compile(
-    rf"(ICE40)?(?P<size>{'|'.join(_ICE40)})(?P<package>SWG16TR|[A-Z]{{2,3}}\d+)?{_ENDING}"
+    rf"(ICE40)?(?P<size>{'|'.join(_ICE40)})(?P<package>[A-Z]{{2,3}}\d+)?{_ENDING}"
 )
 
 
@@ -85,7 +85,8 @@ def _ecp5(kind: str, size: str, speed: str | None, package: str | None) -> Part:
 def _ice40(size: str, package: str | None) -> Part:
     name = f"iCE40{size}"
     luts, multipliers, block_rams, packages = _ICE40[size]
-    options = (f"--{size.lower()}", "--package", _package(name, package, packages).lower())
+    chosen = _package(name, package, packages).lower()
+    options = (f"--{size.lower()}", "--package", chosen.replace("swg16", "swg16tr"))
     family = ICE40
     if not multipliers:
         family = replace(ICE40, command=f"synth_ice40 -device {size[:2].lower()}")

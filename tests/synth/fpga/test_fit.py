@@ -1,0 +1,73 @@
+import re
+
+import pytest
+from ssslms.common.errors import InputError
+from ssslms.design import Design, load_design
+from ssslms.hdl.export import to_verilog
+from ssslms.synth.fpga import fit, parts
+from ssslms.synth.fpga.parts import find_part
+from ssslms.synth.fpga.rate import check_rate
+from ssslms.synth.fpga.synthesis import synthesise
+
+UP5K = find_part("iCE40UP5K")
+
+
+def packed(design, part, folder):
+    pytest.importorskip(f"yowasp_nextpnr_{part.family.target}")
+    fit.refuse_early(design, part)
+    synthesise(to_verilog(design), design.name, part.family, folder)
+    return fit.pack(design, part, folder, for_routing=True)
+
+
+def test_a_core_with_no_hope_is_told_so(tmp_path):
+    with pytest.raises(InputError, match=r"block RAMs of the 30 .* No number of lanes fits"):
+        packed(load_design("tiny", ["taps=4096"]), UP5K, tmp_path)
+
+
+def test_advice_for_a_rate_names_the_fewest_lanes_that_carry_it():
+    design = load_design("tiny", ["taps=512"])
+    assert check_rate(design, UP5K, 30, 48e3).carried
+    missed = check_rate(design, UP5K, 30, 96e3)
+    assert not missed.carried and missed.advice == "Try --set lanes=2"
+    assert missed.clock_mhz == pytest.approx(0.096 * design.timing.clocks_per_sample)
+    assert "lanes, which do not fit" in check_rate(design, UP5K, 30, 400e3).advice
+    assert "needs a larger part" in check_rate(design, UP5K, 30, 10e6).advice
+    assert "pipelined" in check_rate(Design(taps=2), UP5K, 7, 10e6).advice
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize(
+    ("keys", "device", "limited_by_hard_blocks"),
+    [
+        ({}, "iCE40UP5K", True),
+        ({"taps": 4096}, "LFE5U-12F", True),
+        ({"weight_bits": 24, "architecture": "pipelined"}, "LFE5U-25F", True),
+        ({"taps": 1536, "architecture": "folded", "lanes": 9}, "iCE40UP5K", True),
+        ({"taps": 16}, "iCE40HX8K", False),
+    ],
+)
+def test_the_lanes_that_a_refusal_names_do_fit(keys, device, limited_by_hard_blocks, tmp_path):
+    design, part = Design(**keys), find_part(device)
+    with pytest.raises(InputError, match="does not fit") as refusal:
+        fit.refuse_early(design, part)
+    lanes = int(re.search(r"--set lanes=(\d+)$", str(refusal.value))[1])
+    assert packed(fit.folded(design, lanes), part, tmp_path).device == part.name
+    if limited_by_hard_blocks:
+        more = next(n for n in range(lanes, 99) if fit.folded(design, n).timing.lanes > lanes)
+        with pytest.raises(InputError, match="does not fit"):
+            packed(fit.folded(design, more), part, tmp_path)
+
+
+@pytest.mark.signoff
+def test_nextpnr_knows_every_part_and_package(tmp_path):
+    design = Design(taps=1, sample_bits=4, weight_bits=8, update="lms", weight_access=False)
+    names = [f"LFE5U-{size}F-6{p}" for size, row in parts._ECP5.items() for p in row[3].split()]
+    names += [f"LFE5{kind}-{size}F" for kind in ("UM", "UM5G") for size in (25, 45, 85)]
+    names += [f"iCE40{size}-{p}" for size, row in parts._ICE40.items() for p in row[3].split()]
+    family = None
+    for part in map(find_part, names):
+        pytest.importorskip(f"yowasp_nextpnr_{part.family.target}")
+        if part.family != family:
+            family = part.family
+            synthesise(to_verilog(design), design.name, family, tmp_path)
+        assert fit.pack(design, part, tmp_path, for_routing=False).device == part.name
