@@ -47,12 +47,13 @@ def verify(
     length: str = "normal",
     waves: bool = False,
     output: Path | str | None = None,
-    design_arguments: Sequence[str] | None = None,
+    arguments: Sequence[str] | None = None,
 ) -> VerifyResult:
     """Run the regression, and with `x` and `d` those signals too. Look at the result's `passed`.
 
     Raises `NoSimulatorError` if it cannot run at all. `verilog` replaces the generated core: its
-    own file, then any that it needs. `design_arguments` name the design in a command to rerun.
+    own file, then any that it needs. `arguments` name the design and the folder in the command
+    that reruns a failure.
     """
     started = time.monotonic()
     root = Path(output or Path("build", design.name))
@@ -89,13 +90,12 @@ def verify(
         except ToolError as error:
             raise ToolError(f"{error} (see {folder.final(log.name)})") from None
 
-        if design_arguments is None and not all(case.passed for case in cases):
+        if arguments is None and not all(case.passed for case in cases):
             folder.file("verify.toml").write_text(to_toml(design), encoding="utf-8")
-            design_arguments = [str(folder.final("verify.toml"))]
-        rerun = ["ssslms", "verify", *(design_arguments or ()), "--sim", chosen.name]
+            arguments = [str(folder.final("verify.toml"))]
+        rerun = ["ssslms", "verify", *(arguments or ()), "--sim", chosen.name]
         rerun += ["--seed", str(seed), *["--length", length] * (length != "normal")]
         rerun += [word for path in sources for word in ("--verilog", str(path))]
-        rerun += ["-o", str(output)] * bool(output)
         signals = [*(word for spec in xs for word in ("--x", spec)), "--d", str(d)]
         signals += ["--codes"] * codes + ["--train", str(train)] * (train is not None)
         for number, case in enumerate(cases):

@@ -22,14 +22,7 @@ def show(result: VerifyResult) -> None:
         files.append(("waves", result.waves[0].parent if result.waves[1:] else result.waves[0]))
     print_fields(files)
     if result.passed:
-        print_note(summary(result), "pass")
-
-
-def summary(result: VerifyResult) -> str:
-    if not result.passed:
-        return result.complaint
-    tests = f"{result.tests} test{'s' * (result.tests > 1)}"
-    return f"{tests} and {result.samples:,} samples match the model"
+        print_note(result.summary, "pass")
 
 
 def section(result: VerifyResult) -> Markup:
@@ -44,7 +37,6 @@ def section(result: VerifyResult) -> Markup:
             "verify_section.html.j2",
             title=_title(result),
             result=result,
-            summary=summary(result),
             cards=cards,
             cases=[(case, _kind(case), _samples(case)) for case in result.cases],
         )

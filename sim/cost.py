@@ -4,7 +4,7 @@ from ..design import Design
 
 
 def build_seconds(design: Design, simulator: str) -> float:
-    return 0.0 if simulator == "icarus" else 12 + 0.05 * design.timing.lanes
+    return 0.0 if simulator == "icarus" else 6 + 0.05 * design.timing.lanes
 
 
 def run_seconds(design: Design, simulator: str, samples: int, clocks: int) -> float:
@@ -12,6 +12,15 @@ def run_seconds(design: Design, simulator: str, samples: int, clocks: int) -> fl
     if simulator == "icarus":
         return 25e-6 * (clocks + samples * design.total_taps * (1 + design.normalise))
     return clocks * (3e-7 + 2e-8 * design.timing.lanes)
+
+
+def stream_seconds(design: Design, simulator: str, samples: int) -> float:
+    return run_seconds(design, simulator, samples, samples * design.timing.clocks_per_sample)
+
+
+def is_brief(design: Design, clocks: int) -> bool:
+    """Whether Verilator is done sooner with unoptimised C++, which runs five times slower."""
+    return 4 * run_seconds(design, "verilator", 0, clocks) < 2
 
 
 def patience(seconds: float) -> float:

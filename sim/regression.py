@@ -39,10 +39,8 @@ def choose_simulator(design: Design, name: str | None, samples: int, bulk: float
         raise NoSimulatorError(f"{name} is missing or too old: run `ssslms setup` to fetch it")
 
     def seconds(name: str) -> float:
-        clocks = samples * (design.timing.clocks_per_sample + 4)
-        return cost.build_seconds(design, name) + bulk * cost.run_seconds(
-            design, name, samples, clocks
-        )
+        running = cost.stream_seconds(design, name, samples)
+        return cost.build_seconds(design, name) + bulk * running
 
     for candidate in sorted(SIMULATORS, key=seconds):
         if found := find_simulator(candidate):
@@ -86,12 +84,14 @@ class Regression:
         if self.verilog:
             header = tap_header(design, read_verilog(self.verilog[0]))
             ports = ports if all(port.name in header for port in ports) else []
+        clocks = sum(s.samples for s in self.scenarios) * design.timing.clocks_per_sample
         harness = Harness(
             design,
             simulator,
             self.verilog,
             tap_ports=ports,
             cocotb=True,
+            brief=cost.is_brief(design, clocks) and not self.verilog,
             waves=bool(waves),
             log=log,
         )

@@ -1,6 +1,6 @@
-"""What `ssslms verify` found."""
+"""What the regression, coverage, a soak and random designs found."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +68,13 @@ class VerifyResult:
         return self.tests > 0 and not self.failed
 
     @property
+    def summary(self) -> str:
+        if not self.passed:
+            return self.complaint
+        tests = f"{self.tests} test{'s' * (self.tests > 1)}"
+        return f"{tests} and {self.samples:,} samples match the model"
+
+    @property
     def complaint(self) -> str:
         """Why it did not pass, on one line."""
         if not self.failed:
@@ -96,3 +103,106 @@ class VerifyResult:
             "waves": [str(path) for path in self.waves],
             "cases": [case.to_json() for case in self.cases],
         }
+
+
+@dataclass(frozen=True)
+class CoveragePoint:
+    group: str
+    name: str
+    hits: dict[str, int]
+    """The clocks on which it was met, by test."""
+    out_of_reach: str = ""
+    """Why this design need not meet it, if so."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.group}: {self.name}"
+
+
+@dataclass(frozen=True)
+class Coverage:
+    points: tuple[CoveragePoint, ...]
+    failures: tuple[str, ...] = ()
+
+    @property
+    def wanted(self) -> list[CoveragePoint]:
+        return [point for point in self.points if not point.out_of_reach]
+
+    @property
+    def holes(self) -> list[CoveragePoint]:
+        return [point for point in self.wanted if not point.hits]
+
+    @property
+    def share(self) -> float:
+        return 1 - len(self.holes) / len(self.wanted)
+
+    @property
+    def passed(self) -> bool:
+        return not (self.holes or self.failures)
+
+    @property
+    def summary(self) -> str:
+        text = f"{len(self.wanted) - len(self.holes)} of {len(self.wanted)} points hit"
+        if excused := len(self.points) - len(self.wanted):
+            text += f", and {excused} out of this design's reach"
+        if self.failures:
+            return f"{text}; {self.failures[0]}"
+        return f"{text}; the first hole is {self.holes[0].title}" if self.holes else text
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "holes": [point.title for point in self.holes],
+            "failures": list(self.failures),
+            "points": [asdict(point) for point in self.points],
+        }
+
+
+@dataclass(frozen=True)
+class Soak:
+    samples: int
+    seconds: float
+    failure: str | None
+
+    @property
+    def passed(self) -> bool:
+        return self.failure is None
+
+    @property
+    def summary(self) -> str:
+        return self.failure or f"{self.samples:,} samples with no reset and no mismatch"
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class DesignFailure:
+    design: Design
+    simulator: str
+    test: str
+    message: str
+    rerun: str = ""
+
+
+@dataclass(frozen=True)
+class RandomDesigns:
+    designs: int
+    samples: int
+    failure: DesignFailure | None
+
+    @property
+    def passed(self) -> bool:
+        return self.designs > 0 and self.failure is None
+
+    @property
+    def summary(self) -> str:
+        if failure := self.failure:
+            where = f"design {self.designs}, once shrunk, fails {failure.test}"
+            return f"{where}: {failure.message}. Rerun it with: {failure.rerun}"
+        return f"{self.designs} designs and {self.samples:,} samples match the model"
+
+    def to_json(self) -> dict[str, Any]:
+        failure = self.failure and vars(self.failure) | {
+            "design": self.failure.design.model_dump(mode="json", exclude_unset=True)
+        }
+        return {"designs": self.designs, "samples": self.samples, "failure": failure}

@@ -51,6 +51,7 @@ def command(
     from ...flows.verify import verify
     from ...report.verify import show
 
+    settings = [word for key in overrides or () for word in ("--set", key)]
     result = verify(
         load_design(design, overrides),
         simulator=simulator,
@@ -64,7 +65,7 @@ def command(
         length=length.lower(),
         waves=waves,
         output=output,
-        design_arguments=[design, *(word for key in overrides or () for word in ("--set", key))],
+        arguments=[design, *settings, *(["-o", str(output)] if output else [])],
     )
     emit(result, as_json, show)
     if not result.passed:

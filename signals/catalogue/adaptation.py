@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from .. import channels, stimuli
+from ..conversation import conversation
 from ..scenario import Load, Read, Restart
 from .script import Script
 
@@ -150,12 +151,16 @@ def each_input(s: Script) -> None:
 
 
 def double_talk(s: Script) -> None:
-    """Convergence, a near-end talker, silence, then a new path."""
-    response, count = s.sparse(), s.scaled(2000)
-    s.send(*s.echo(2 * count, response))
-    s.add(Read())
-    x, d = s.echo(count, response)
-    s.send(x, d // 2 + s.echo(count, response)[0][:, 0])
-    s.read_some(after=0)
-    s.send(np.zeros(count // 4 + s.design.taps), 0)
-    s.send(*s.echo(2 * count, s.sparse()))
+    """The protection's counters run for thousands of samples, so only a long run is longer."""
+    count = 4000 + 6 * s.design.taps + {"quick": 0, "normal": 4000, "long": 60_000}[s.length]
+    x, d = conversation(s.rng, s.design, count)
+    for part in np.array_split(np.arange(count), 40):
+        s.send(x[part], d[part], freeze=s.chance(0.01, len(part)))
+        s.read_some(after=int(s.rng.integers(4)))
+    # Events while the held weights are in use.
+    for event in (Load(0, 1, after=0), Restart(after=0)):
+        s.add(Restart())
+        s.send(*conversation(s.rng, s.design, 700 + s.design.taps))
+        s.add(event)
+        s.add(Read())
+        s.send_noise(8)

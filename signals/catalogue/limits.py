@@ -126,6 +126,7 @@ def rounding(s: Script) -> None:
         return s.pick(signs, shape) * (s.pick([1, 1, 3], shape) << s.rng.integers(0, bits, shape))
 
     design = s.design
+    _tied_updates(s)
     for _ in range(s.scaled(4)):
         sparse = s.chance(min(1, 3 / design.total_taps), design.total_taps)
         s.load_all(few_bits(s.weight.fraction - 1, design.total_taps, [-1, 1]) * sparse)
@@ -141,6 +142,22 @@ def rounding(s: Script) -> None:
             mu_ssslms=few_bits(port, count, [1]),
         )
         s.check_flags()
+
+
+def _tied_updates(s: Script) -> None:
+    """While the weights are tiny, e is d: an odd multiple of a power of two that makes a tie."""
+    design, formats, count = s.design, s.design.formats, 32
+    x_shift = s.rng.integers(s.sample.bits - 1, size=count)
+    regressor_shift = x_shift + formats.regressor_lms.fraction - s.sample.fraction
+    wanted = formats.update_shift - 1 - regressor_shift + design.steps.gain_shift
+    step_shift = np.clip(wanted, 0, design.steps.lms_format.bits - 1)
+    d = s.pick([-7, -5, -3, -1, 1, 3, 5, 7], count) << np.clip(
+        wanted - step_shift, 0, s.sample.bits - 4
+    )
+    s.load_all(0)
+    s.send(s.pick([-1, 1], count) << x_shift, d, revert_to_lms=1, mu_lms=1 << step_shift)
+    s.send(np.zeros(s.landing), 0, freeze=1)
+    s.read_some()
 
 
 def _diverge(s: Script) -> None:

@@ -37,7 +37,8 @@ class Build:
     log: Path
     cocotb: bool
     waves: bool
-    optimise: bool
+    level: int
+    """How hard the C++ compiler optimises."""
 
     def run(self) -> Executables:
         return self._icarus() if self.simulator.name == "icarus" else self._verilator()
@@ -50,7 +51,7 @@ class Build:
 
     def _verilator(self) -> Executables:
         # make cannot quote a path, and the package or cocotb may be installed under a space.
-        for name in ("batch.cpp", "reader.cpp", "link.mk"):
+        for name in ("main.cpp", "link.mk"):
             shutil.copy(_HERE / name, self.folder)
         shutil.copy(cocotb_config.share_dir / "lib/verilator/verilator.cpp", self.folder)
         (self.folder / "libs").symlink_to(cocotb_config.libs_dir)
@@ -64,11 +65,10 @@ class Build:
         model, store = self.folder / "model", self._runtime_store()
         for kept in store.glob("*.o"):
             shutil.copyfile(kept, model / kept.name)
-        targets = ["batch", "cocotb"] if self.cocotb else ["batch"]
-        level = "-O2" if self.optimise else "-O1"
-        self._call("make", "-j2", "-C", "model", "-f", "../link.mk", f"OPT_FAST={level}", *targets)
+        settings = [f"OPT_FAST=-O{self.level}", f"WITH_COCOTB={self.cocotb:d}"]
+        self._call("make", "-j2", "-C", "model", "-f", "../link.mk", *settings, "harness")
         self._keep_runtime(model, store)
-        return Executables([str(model / "batch")], [str(model / "cocotb")])
+        return Executables([str(model / "harness")], [str(model / "harness")])
 
     def _runtime_store(self) -> Path:
         """Verilator's own runtime is most of a build, and no design changes it."""

@@ -32,6 +32,7 @@ def coverage_points(design: Design) -> list[Point]:
         "tap": _tap,
         "saturation": _saturation,
         "schedule": _schedule,
+        "option": _features,
         "stream": _stream,
         "event": _events,
         "reset": _resets,
@@ -65,10 +66,8 @@ def _tap(design: Design) -> Rows:
     filtering = f"TAP.valid[{TERM}] && TAP.filtering" if folded else "TAP.advance"
     modes = {"LMS": "TAP.muxes.revert_to_lms", design.update.upper(): "!TAP.muxes.revert_to_lms"}
     for mode, setting in ({"LMS": "1"} if design.update == "lms" else modes).items():
-        for sign, test in (("negative", "<"), ("positive", ">")):
-            product = (
-                f"$signed(TAP.muxes.w_times_x) != 0 && TAP.muxes.w_negative == {test == '<':d}"
-            )
+        for negative, sign in enumerate(("positive", "negative")):
+            product = f"TAP.muxes.w_times_x != 0 && TAP.muxes.w_negative == {negative}"
             yield f"{mode} step with a {sign} weight", f"{filtering} && {setting} && {product}"
     if design.update == "ssslms":
         corner = f"{filtering} && TAP.muxes.corner && !TAP.muxes.revert_to_lms"
@@ -80,9 +79,8 @@ def _tap(design: Design) -> Rows:
     yield "weight crosses zero downwards", f"{lands} && {old} >= 0 && {new} < 0"
     if (shift := design.formats.update_shift) > 0:
         for parity, way in enumerate(("down", "up")):
-            tie = (
-                f"TAP.weight_adder.update[{shift}:0] == {shift + 1}'d{2 * parity + 1 << shift - 1}"
-            )
+            low_bits = f"{shift + 1}'d{2 * parity + 1 << shift - 1}"
+            tie = f"TAP.update_multiplier.product[{shift}:0] == {low_bits}"
             yield f"update is a tie, rounded {way}", tie
     if design.leak:
         yield "leak", f"{lands} && TAP.weight_adder.leak", _too_far(design.leak_period)
@@ -130,9 +128,25 @@ def _schedule(design: Design) -> Rows:
         yield "following decisions", f"{adapts} && !CORE.train"
         for code in design.slicer_codes:
             yield f"decision {code}", f"taking && $signed(decision) == {code}"
+
+
+def _features(design: Design) -> Rows:
+    if design.normalise:
+        gain = "CORE.gain_former"
+        quiet = f"{gain}.energy < {design.regularisation_code >> 8} && {gain}.e != 0"
+        reason = "the regularisation is too small to leave any" * (design.regularisation_code < 256)
+        yield "too little energy to adapt", f"CORE.output_queue.push && {quiet}", reason
+        loud = f"{gain}.energy > {design.regularisation_code}"
+        yield "energy above the regularisation", f"CORE.output_queue.push && {loud}"
     if design.protect:
-        yield "protection acts", "taking && protecting"
-        yield "protection stands by", "taking && !protecting"
+        yield "held weights make the output", "taking && protecting"
+        yield "adapting weights make the output", "taking && !protecting"
+        for name, port in (("saved", "save"), ("restored", "restore")):
+            yield f"weights {name}", f"{_updating(design)} && TAP.{port}"
+        yield "half step once settled", "CORE.datapath.start && CORE.judge.settled"
+        if design.weight_access:
+            yield "read of a held weight", "CORE.datapath.read && CORE.judge.protecting"
+        yield "restart while protecting", "CORE.datapath.restart && CORE.judge.protecting"
 
 
 def watched_controls(design: Design) -> list[str]:
@@ -194,7 +208,7 @@ def _resets(design: Design) -> Rows:
         between = f"now - last_accept >= {first} && now - last_accept <= {last}"
         yield f"{first} to {last} clocks into a sample", f"rst && {between}"
     for clock in sorted({*clocks[:_FIRST_CLOCKS], *clocks[-_LAST_CLOCKS:]}):
-        yield f"clock {clock} of a sample", f"rst && !accepting && now - last_accept == {clock}"
+        yield f"clock {clock} of a sample", f"rst && now - last_accept == {clock}"
     yield "with a result waiting", "rst && was_stalled"
     yield "during a reset", "rst && now - reset_at <= RESET_CLOCKS"
     yield "while an event waits its turn", "rst && CORE.busy && CORE.events.in_flight"

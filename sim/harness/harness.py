@@ -28,7 +28,8 @@ class Harness:
     """Entering builds it in a new temporary folder, so no build is ever stale.
 
     `verilog` replaces the generated core: its own file first, then any cell models. `points` are
-    counted inside the core, and need its hierarchy. `optimise` builds for longer and runs faster.
+    counted inside the core, and need its hierarchy. `optimise` builds for longer and runs faster;
+    `brief` does the opposite.
     """
 
     def __init__(
@@ -43,12 +44,13 @@ class Harness:
         cocotb: bool = False,
         waves: bool = False,
         optimise: bool = False,
+        brief: bool = False,
         log: Path | None = None,
     ) -> None:
         self.design, self.simulator = design, simulator
         self._verilog = [Path(path) for path in verilog]
         self._defines, self._log = defines, log
-        self._options = cocotb, waves, optimise
+        self._options = cocotb, waves, 2 if optimise else 0 if brief else 1
         self._source = harness_source(design, tap_ports, points, WAVE_FORMATS[simulator.name])
 
     def __enter__(self) -> Self:

@@ -1,0 +1,58 @@
+"""Measures the regression's functional coverage, on a core that is checked as it runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..common.progress import progress
+from ..design import Design
+from ..signals.catalogue import catalogue
+from ..signals.catalogue.adaptation import COUNTER_REACH
+from ..signals.scenario import Scenario
+from .cost import is_brief
+from .harness import Harness
+from .harness.coverage import coverage_points
+from .results import Coverage, CoveragePoint
+from .tools import Simulator
+
+
+def measure_coverage(
+    design: Design,
+    simulator: Simulator,
+    seed: int = 0,
+    scenarios: Sequence[Scenario] | None = None,
+    log: Path | None = None,
+) -> Coverage:
+    """By default the scenarios are those of `ssslms verify`. One that fails counts for nothing."""
+    scenarios = _regression(design, seed) if scenarios is None else scenarios
+    points = coverage_points(design)
+    hits: list[dict[str, int]] = [{} for _ in points]
+    failures = []
+    clocks = sum(scenario.samples for scenario in scenarios) * design.timing.clocks_per_sample
+    with (
+        progress("Measuring coverage", len(scenarios)) as advance,
+        Harness(
+            design, simulator, points=points, brief=is_brief(design, clocks), log=log
+        ) as harness,
+    ):
+        for scenario in scenarios:
+            outcome = harness.play(harness.prepare(scenario))
+            if outcome.passed:
+                for tally, count in zip(hits, outcome.hits, strict=True):
+                    tally |= {scenario.name: count} if count else {}
+            else:
+                failures.append(f"{scenario.name}: {outcome.failure}")
+            advance(1)
+    measured = (
+        CoveragePoint(point.group, point.name, tally, "" if tally else point.out_of_reach)
+        for point, tally in zip(points, hits, strict=True)
+    )
+    return Coverage(tuple(measured), tuple(failures))
+
+
+def _regression(design: Design, seed: int) -> list[Scenario]:
+    """Only a long run counts as far as a late gear shift or leak."""
+    scenarios = catalogue(design, seed)
+    late = max(0, *design.gear_shifts, design.leak_period * bool(design.leak))
+    if late > COUNTER_REACH["normal"]:
+        scenarios += [s for s in catalogue(design, seed, "long") if s.name == "counters"]
+    return scenarios

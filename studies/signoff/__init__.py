@@ -1,0 +1,1 @@
+"""The evidence of a sign-off, put together."""
