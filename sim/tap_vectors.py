@@ -149,6 +149,8 @@ class _Writer:
                 step.inputs |= {"initial_weight": other if loads else w}
                 if self._chance(0.2):
                     step.inputs["flush"], held_x = 1, 0
+                    if piped:  # the delayed x is still the last sample's regressor
+                        queue[-1] = _Update(gain=queue[-1].gain)
             gain = queue[1].gain if piped else due.gain
             step.inputs |= {"gain": gain, "adapt": due.adapt, "leak": due.leak}
             step.outputs["refused"] = refused
