@@ -1,0 +1,28 @@
+"""A design with fewer taps, for checks that would take too long on the whole of it."""
+
+from .design import Design
+
+
+def reduced(design: Design, *, lanes: int | None = None, slots: int | None = None) -> Design:
+    """At most so many tap sections, and taps in each. A smaller design stays as it is."""
+    timing = design.timing
+    lanes = min(timing.lanes, lanes or timing.lanes)
+    slots = min(timing.taps_per_lane, slots or timing.taps_per_lane)
+    if (lanes, slots) == (timing.lanes, timing.taps_per_lane):
+        return design
+    return design.replace(
+        taps=max(lanes * slots // design.inputs, 1),
+        lanes=lanes if design.architecture == "folded" else 1,
+        guard_bits=design.guard_bits,
+        initial_weights=None,
+        regularisation=None,
+    )
+
+
+def reduced_size(design: Design, smaller: Design) -> str | None:
+    """The size of `smaller` in words, or None if it is the design itself."""
+    if smaller is design:
+        return None
+    taps, lanes = smaller.total_taps, smaller.timing.lanes
+    on_lanes = f" on {lanes} lane{'s' * (lanes > 1)}" * (smaller.architecture == "folded")
+    return f"{taps} tap{'s' * (taps > 1)}{on_lanes}"

@@ -1,0 +1,1 @@
+"""Mutation testing: would the regression notice a fault?"""

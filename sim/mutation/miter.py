@@ -1,0 +1,96 @@
+"""Two copies of a circuit on the same inputs, as an and-inverter graph in the AIGER format.
+
+A literal is twice a variable's number, plus one if it is inverted; 0 and 1 are the constants.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+_SYMBOL = re.compile(r"([io])(\d+) (\S+?)(?:\[(\d+)\])?(?: .*)?$")
+
+
+@dataclass(frozen=True)
+class Circuit:
+    """Its latches start at zero; what powers up at random is loaded from inputs with no name."""
+
+    inputs: list[int]
+    latches: list[tuple[int, int]]
+    outputs: list[int]
+    gates: list[tuple[int, ...]]
+    names: dict[tuple[str, int], tuple[str, int]]
+    """The port and bit of each ("i", place) and ("o", place)."""
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """From the text form, with symbols."""
+        header, *lines = path.read_text().splitlines()
+        sections = []
+        for count in map(int, header.split()[2:6]):
+            sections.append([tuple(map(int, line.split())) for line in lines[:count]])
+            lines = lines[count:]
+        inputs, latches, outputs, gates = sections
+        symbols = filter(None, map(_SYMBOL.match, lines))
+        return cls(
+            [row[0] for row in inputs],
+            [(row[0], row[1]) for row in latches],
+            [row[0] for row in outputs],
+            gates,
+            {(s[1], int(s[2])): (s[3], int(s[4] or 0)) for s in symbols},
+        )
+
+
+class Graph:
+    """Equal gates are made once, so what a fault cannot reach is shared by both copies."""
+
+    def __init__(self, inputs: int, latches: int) -> None:
+        self.inputs = [2 * (1 + n) for n in range(inputs)]
+        self.latches = [2 * (1 + inputs + n) for n in range(latches)]
+        self._gates: dict[tuple[int, int], int] = {}
+        self._first_gate = 1 + inputs + latches
+
+    def both(self, a: int, b: int) -> int:
+        if a < b:
+            a, b = b, a
+        if b == 0 or a == b ^ 1:
+            return 0
+        if b == 1 or a == b:
+            return a
+        return self._gates.setdefault((a, b), 2 * (self._first_gate + len(self._gates)))
+
+    def any(self, literals: Iterable[int]) -> int:
+        none = 1
+        for literal in literals:
+            none = self.both(none, literal ^ 1)
+        return none ^ 1
+
+    def differ(self, a: int, b: int) -> int:
+        return self.any([self.both(a, b ^ 1), self.both(a ^ 1, b)])
+
+    def copy(
+        self, circuit: Circuit, inputs: list[int], latches: list[int]
+    ) -> tuple[list[int], list[int]]:
+        """The copy's outputs, and its latches' next values."""
+        own = [*circuit.inputs, *(latch for latch, _ in circuit.latches)]
+        new = {0: 0} | dict(zip(own, [*inputs, *latches], strict=True))
+        for gate, a, b in circuit.gates:
+            new[gate] = self.both(new[a & ~1] ^ a & 1, new[b & ~1] ^ b & 1)
+        return (
+            [new[output & ~1] ^ output & 1 for output in circuit.outputs],
+            [new[value & ~1] ^ value & 1 for _, value in circuit.latches],
+        )
+
+    def write(self, path: Path, next_values: list[int], output: int) -> None:
+        """In the binary form, which is the one that ABC reads."""
+        counts = len(self.inputs), len(self.latches), 1, len(self._gates)
+        header = " ".join(map(str, ["aig", self._first_gate + len(self._gates) - 1, *counts]))
+        data = bytearray("".join(f"{n}\n" for n in [header, *next_values, output]).encode())
+        for (a, b), gate in self._gates.items():
+            for delta in (gate - a, a - b):
+                while delta > 127:
+                    data.append(delta & 127 | 128)
+                    delta >>= 7
+                data.append(delta)
+        path.write_bytes(data)

@@ -1,0 +1,1 @@
+"""FPGA netlists, played the regression's scenarios."""

@@ -1,0 +1,1 @@
+"""Formal proofs on the emitted Verilog."""
