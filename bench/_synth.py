@@ -1,8 +1,8 @@
 """What the area and timing benchmarks share."""
 
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 
+from ssslms.common.process import workers
 from ssslms.design import load_design
 from ssslms.flows.synth import synth
 
@@ -15,7 +15,7 @@ def measure(cases, **options):
         with tempfile.TemporaryDirectory() as folder:
             return synth(load_design(preset, overrides), output=folder, **options)
 
-    with ThreadPoolExecutor(2) as pool:
+    with workers(2) as pool:
         return dict(zip(cases, pool.map(one, cases.values()), strict=True))
 
 

@@ -10,7 +10,7 @@ from ..common.output import OutputFolder
 from ..common.progress import progress
 from ..design import Design
 from ..hdl.export import to_verilog
-from ..synth.fpga import fit
+from ..synth.fpga import fit, floorplan
 from ..synth.fpga.families import FAMILIES
 from ..synth.fpga.nextpnr import require_nextpnr
 from ..synth.fpga.parts import DEFAULT_DEVICES, Part, find_part
@@ -44,7 +44,7 @@ def synth(
     if target != "gates":
         names["netlist"] = NETLIST_VERILOG
     if route:
-        names["route_log"] = "nextpnr.log"
+        names |= {"route_log": "nextpnr.log", "floorplan": floorplan.SCRIPT}
     names = {kind: f"synth/{target}/{name}" for kind, name in names.items()}
     if part:
         with progress(f"Checking the size against the {part.name}"):
@@ -76,6 +76,10 @@ def synth(
                     result = replace(result, route=routed)
             if wanted_hz:
                 result = replace(result, rate=check_rate(design, part, routed.fmax_mhz, wanted_hz))
+        if (scratch / floorplan.SCRIPT).exists():
+            (scratch / floorplan.SCRIPT).replace(paths["floorplan"])
+        else:
+            files.pop("floorplan", None)
         result = replace(result, files=files)
         paths["result"].write_text(json.dumps(result.to_json(), indent=2) + "\n", encoding="utf-8")
     return result

@@ -12,22 +12,28 @@ from pathlib import Path
 from .nextpnr import run_nextpnr
 from .parts import Part
 
+SCRIPT = "floorplan.ys"
 _MULTIPLIER = "MULT18X18D"
 # Four taps side by side share their first two levels of adders.
 _STRIP = 8
 
 
 def place_multipliers(part: Part, netlist: Path, module: str) -> bool:
-    """Writes the places into the netlist. A core that leaves most blocks free needs none."""
+    """Writes the places into the netlist, and into a `SCRIPT` beside it for the user's own design.
+
+    A core that leaves most blocks free needs none.
+    """
     design = json.loads(netlist.read_bytes())
     cells = design["modules"][module]["cells"]
     names = [name for name, cell in cells.items() if cell["type"] == _MULTIPLIER]
     if not part.multipliers / 4 < len(names) <= part.multipliers:
         return False
 
-    tap = {name: re.search(r"\btap_(\d+)\.", name) for name in names}
-    in_taps = [name for _, name in sorted((int(m[1]), name) for name, m in tap.items() if m)]
-    shared = [name for name in names if not tap[name]]
+    # Yosys names a cell after a net beside it, which may be the term that leaves the tap.
+    found = {name: re.search(r"\b(?:tap|term)_(\d+)[._]", name) for name in names}
+    tap = {name: int(match[1]) for name, match in found.items() if match}
+    in_taps = sorted(tap, key=lambda name: (tap[name], name))
+    shared = [name for name in names if name not in tap]
     sites = _sites(part, netlist.parent)
     columns = sorted({x for x, _ in sites})
     rows = sorted({y for _, y in sites})
@@ -45,11 +51,30 @@ def place_multipliers(part: Part, netlist: Path, module: str) -> bool:
     middle = len(in_taps) // 4 * 2
     gap = len(shared) % 2 if len(path) > len(names) else 0
     order = [*in_taps[:middle], *shared, *[None] * gap, *in_taps[middle:]]
-    for name, site in zip(order, path, strict=False):
-        if name:
-            cells[name]["attributes"]["BEL"] = sites[site]
+    places = {name: sites[site] for name, site in zip(order, path, strict=False) if name}
+    for name, site in places.items():
+        cells[name]["attributes"]["BEL"] = site
     netlist.write_text(json.dumps(design), encoding="utf-8")
+    script = _script(part, module, [(tap.get(name), places[name]) for name in in_taps + shared])
+    netlist.with_name(SCRIPT).write_text(script, encoding="utf-8")
     return True
+
+
+def _script(part: Part, module: str, places: list[tuple[int | None, str]]) -> str:
+    """Finds the core's multipliers by their source file, and a tap's by its instance path."""
+    lines = [
+        f"# Fixes the multipliers of {module}.v in an {part.name}, as `ssslms synth --route` did.",
+        "# It is for one instance of the core, anywhere in a design. In Yosys:",
+        "#   synth_ecp5 -top TOP -run :check",
+        f"#   script {SCRIPT}",
+        "#   synth_ecp5 -run check: -json TOP.json",
+        f"select -set core t:{_MULTIPLIER} a:src=*{module}.v:* %i",
+        f"select -assert-count {len(places)} @core",
+    ]
+    for tap, site in places:
+        among = "@core" if tap is None else f"@core c:*tap_{tap}.* %i"
+        lines.append(f'setattr -set BEL "{site}" {among} a:BEL %d %R1')
+    return "\n".join([*lines, "select -assert-none @core a:BEL %d", ""])
 
 
 def _sites(part: Part, folder: Path) -> dict[tuple[int, int], str]:

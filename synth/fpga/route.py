@@ -6,7 +6,7 @@ from typing import Any
 
 from ...common.errors import ToolError
 from ...design import Design
-from .floorplan import place_multipliers
+from .floorplan import SCRIPT, place_multipliers
 from .harness import CORE, put_in_harness
 from .ice40_dsp import LIMIT_MHZ, Dsp
 from .nextpnr import run_nextpnr
@@ -38,7 +38,10 @@ def route(
 
     steps, notes = _reported_path(report), []
     if placed:
-        notes.append("The multipliers were fixed in the order of the taps before placement.")
+        notes.append(
+            "This Fmax rests on fixed places for the multipliers, in the order of the taps. "
+            f"{SCRIPT} gives them the same in your own design."
+        )
     if dsps:
         steps = path_with_dsps(folder / SDF, dsps)
     path = Names(core, (folder / SOURCE).read_text(encoding="utf-8")).describe(steps)
