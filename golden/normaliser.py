@@ -45,7 +45,10 @@ class Normaliser:
             fraction = formats.coefficient.fraction
             epsilons = max(1, design.total_taps << fraction >> design.epsilon_shift)
             weight_sum = int(_magnitude(coefficients).sum()) + epsilons
-            divisor += log2(weight_sum) - log2(design.total_taps) - 32 * fraction
+            weights = log2(weight_sum) - 32 * fraction
+            # Past Σ|w| = 8 the echo is loud and x likely quiet, so δ's share grows no further.
+            bare = log2(self.energy) - 64 * formats.sample.fraction + weights
+            divisor = max(divisor + min(weights, 3 * 32), bare) - log2(design.total_taps)
             # One loud sample on one large weight would otherwise overshoot: peak·Σ|w·x| / 4.
             floor = log2(self.peak)
             floor += log2(int(_magnitude(terms).sum()))

@@ -62,7 +62,7 @@ class Protection:
         if excess < 0:
             return -24
         if self._held > 4 * self._adapting:
-            return 32
+            return 64
         if self._held > self._adapting + (self._adapting >> 1):
             return 6
         return int(energy > self.design.regularisation_code >> 2)

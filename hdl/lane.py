@@ -117,6 +117,10 @@ class Lane(wiring.Component):
         ]
         if design.update != "lms":
             m.d.comb += muxes.revert_to_lms.eq(self.revert_to_lms)
+        if design.update == "blend":
+            # With an enable, Yosys takes an iCE40 DSP block's last register and not its middle
+            # one, which leaves time for the blend's adder.
+            m.d.comb += filter_.advance.eq(self.valid[FILTER:TERM].any())
         if design.leak:
             m.d.comb += adder.leak.eq(self.leak)
 

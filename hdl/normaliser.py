@@ -10,7 +10,7 @@ from amaranth.utils import ceil_log2
 
 from ..design import Design
 from .delay import SampleDelay, delayed, stage, strobes
-from .fixed import lookup, magnitude, shape, wire
+from .fixed import lookup, magnitude, overflows, shape, wire
 from .gain import finish_gain, gain_ports
 from .tap import Multiplier
 
@@ -80,7 +80,11 @@ class Level(wiring.Component):
 
 
 class NormalisedGain(wiring.Component):
-    """`gain` follows all the inputs by `latency` clocks."""
+    """`gain` follows all the inputs by `latency` clocks.
+
+    A folded core's inputs hold, and all but `e` come early: `term_sum` by two clocks and the rest
+    by four. It spends those clocks on further registers.
+    """
 
     def __init__(self, design: Design, level: Level, datapath: Any) -> None:
         self._design = design
@@ -103,19 +107,29 @@ class NormalisedGain(wiring.Component):
         def carry(name: str, value: Value, stages: int) -> Value:
             return delayed(m, name, value, stages * (design.architecture == "pipelined"))
 
+        def spare(name: str, value: Value) -> Value:
+            return stage(m, name, value, design.architecture == "folded")
+
         def log(name: str, value: Value) -> Value:
             return stage(m, f"log_{name}", log2(m, name, value), registered)
 
-        delta = design.regularisation_code
-        divisor = log("energy", self.energy + delta) - 64 * formats.sample.fraction
+        delta, fraction = design.regularisation_code, formats.coefficient.fraction
+        energy = log("energy", spare("energy_and_delta", self.energy + delta))
+        divisor = energy - 64 * formats.sample.fraction
         if design.update != "lms":
-            fraction = formats.coefficient.fraction
             epsilons = max(design.total_taps * 2**fraction // 2**design.epsilon_shift, 1)
-            mean_weight = log("weights", self.weight_sum + epsilons)
-            mean_weight -= 32 * fraction + _constant_log2(design.total_taps)
+            weights = log("weights", spare("weights_and_epsilons", self.weight_sum + epsilons))
+            # δ's share stops growing at Σ|w| = 8.
+            loud = 32 * (fraction + 3)
+            regularised = spare("regularised", energy + Mux(weights > loud, loud, weights))
+            bare = spare("bare", log("bare_energy", self.energy) + weights)
+            mean = wire(m, "larger_product", _larger(regularised, bare))
+            mean -= 32 * (2 * formats.sample.fraction + fraction) + _constant_log2(
+                design.total_taps
+            )
             floor = log("peak", self.peak) + log("terms", self.term_sum)
             floor -= 32 * (formats.sample.fraction + formats.term.fraction + 2)
-            proportionate = _larger(wire(m, "mean_divisor", divisor + mean_weight), floor)
+            proportionate = _larger(spare("mean_divisor", mean), spare("floor", floor))
             divisor = Mux(carry("was_lms", self.lms_step, 1), divisor, proportionate)
         ratio = stage(m, "log_ratio", log("step", self.step) - divisor, registered)
 
@@ -133,8 +147,11 @@ class NormalisedGain(wiring.Component):
             multiplier.b.eq(Mux(silent, 0, lookup(_MANTISSAS, ratio[:5], 7))),
         ]
         scaled = signed(len(multiplier.product) + lowest - highest)
-        scaled = wire(m, "scaled", multiplier.product << shift_up, scaled)
-        finish_gain(m, self, scaled, lowest, registered)
+        scaled = spare("scaled", wire(m, "shifted", multiplier.product << shift_up, scaled))
+        # Two bits stand in for all those past the gain's range, to shorten the rounding's carry.
+        kept = lowest + design.weight_bits + 1
+        narrowed = Cat(scaled[:kept], scaled[-1] ^ overflows(scaled, kept), scaled[-1]).as_signed()
+        finish_gain(m, self, wire(m, "narrowed", narrowed), lowest, registered)
         return m
 
 
@@ -144,15 +161,25 @@ def _larger(a: Value, b: Value) -> Value:
 
 def log2(m: Module, name: str, value: Value) -> Value:
     """32·log₂ from a leading-zero count and the five bits after the leading one; 0 counts as 1."""
-    levels = ceil_log2(max(len(value), 8))
-    aligned = wire(m, f"{name}_value", value, unsigned(1 << levels))
-    octave: list[Value] = []
-    for level in reversed(range(levels)):
-        stride = 1 << level
-        octave.insert(0, wire(m, f"{name}_octave_{level}", aligned[-stride:].any()))
-        shifted = Cat(Const(0, stride), aligned[:-stride])
-        aligned = wire(m, f"{name}_aligned_{level}", Mux(octave[0], aligned, shifted))
-    return Cat(lookup(_LOGARITHMS, aligned[-6:-1], 5), *octave)
+    padded = wire(m, f"{name}_value", Cat(Const(0, 5), value, Const(0, -len(value) % 8)))
+
+    def highest(label: str, present: list[Value], options: list[Value]) -> Value:
+        """The last option that is present, else the first, by a tree of muxes."""
+        if len(options) == 1:
+            return options[0]
+        half = len(options) // 2
+        low = highest(f"{label}l", present[:half], options[:half])
+        high = highest(f"{label}h", present[half:], options[half:])
+        return wire(m, label, Mux(Cat(present[half:]).any(), high, low))
+
+    # First the leading byte, with the five bits below it, and then the leading bit in that.
+    count = len(padded) // 8
+    present = [wire(m, f"{name}_in_byte_{n}", padded[8 * n + 5 :][:8].any()) for n in range(count)]
+    options = [Cat(padded[8 * n :][:13], Const(n, ceil_log2(count))) for n in range(count)]
+    byte = highest(f"{name}_byte_", present, options)
+    options = [Cat(byte[n : n + 5], Const(n, 3)) for n in range(8)]
+    bit = highest(f"{name}_bit_", list(byte[5:13]), options)
+    return Cat(lookup(_LOGARITHMS, bit[:5], 5), bit[5:], byte[13:])
 
 
 def _constant_log2(value: int) -> int:

@@ -73,7 +73,7 @@ class Judge(wiring.Component):
         peak = delayed(m, "log_peak", log2(m, "peak", self.peak))
         excess = delayed(m, "excess", level - peak - drop_bits(usual, _FINE_BITS))
         above_floor = delayed(m, "above_floor", level - floor[_FINE_BITS:])
-        rise = wire(m, "rise", Mux(far_better, 32, Mux(much_better, 6, far_end)))
+        rise = wire(m, "rise", Mux(far_better, 64, Mux(much_better, 6, far_end)))
 
         wins, calm = Signal(_WINS_BITS), Signal(_CALM_BITS + 1)
         is_calm = wire(m, "is_calm", excess < _OCTAVE)

@@ -43,6 +43,7 @@ class Constants(NamedTuple):
     epsilons: int
     energy_offset: int
     weight_offset: int
+    loud_weights: int
     floor_offset: int
 
 
@@ -108,5 +109,6 @@ def derive_constants(design: Design) -> Constants:
         epsilons=max(1, int(epsilons)),
         energy_offset=64 * formats.sample.fraction,
         weight_offset=32 * coefficient_fraction + log2(design.total_taps),
+        loud_weights=32 * (coefficient_fraction + 3),
         floor_offset=32 * (formats.sample.fraction + formats.term.fraction + 2),
     )

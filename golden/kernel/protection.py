@@ -30,7 +30,7 @@ def judge(k: Constants, s: Any, e_adapting: int, e_held: int) -> int:
     if excess < 0:
         s.usual -= 24
     elif s.held > s.adapting * 4:
-        s.usual += 32
+        s.usual += 64
     elif s.held > s.adapting * 3 >> 1:
         s.usual += 6
     elif s.energy > k.regularisation >> 2:

@@ -87,7 +87,9 @@ def normalised_gain(k: Constants, s: Any, e: int, step: int, lms_step: bool, sum
     divisor = log2(s.energy + k.regularisation) - k.energy_offset
     if not lms_step:
         weight_sum, term_sum = sums
-        divisor += log2(weight_sum + k.epsilons) - k.weight_offset
+        weights = log2(weight_sum + k.epsilons)
+        bare = log2(s.energy) - k.energy_offset + weights
+        divisor = max(divisor + min(weights, k.loud_weights), bare) - k.weight_offset
         floor = log2(max(s.block_peak, s.earlier_peak)) + log2(term_sum) - k.floor_offset
         divisor = max(divisor, floor)
     ratio = log2(step) - divisor
