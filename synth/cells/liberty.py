@@ -1,6 +1,9 @@
 """Picks from a Liberty file one cell for each gate, and a flip-flop."""
 
+import codecs
+import contextlib
 import gzip
+import io
 import math
 import re
 import zlib
@@ -31,7 +34,9 @@ def read_liberty(path: Path | str) -> Library:
         data = Path(path).read_bytes()
         if data.startswith(b"\x1f\x8b"):
             data = gzip.decompress(data)
-        return _Reader(parse(data.decode("utf-8-sig", errors="replace"))).library()
+        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = io.TextIOWrapper(io.BytesIO(data), "utf-16" if wide else "utf-8-sig", "replace")
+        return _Reader(parse(text.read())).library()
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise InputError(f"cannot use {path}: it is cut short or damaged") from None
     except OSError as error:
@@ -250,10 +255,11 @@ def _number(group: Group, key: str) -> float:
 
 
 def _numbers(text: str) -> Reals:
-    values = np.array(re.findall(r'[^\s,"\\]+', text), np.float64)
-    if not np.isfinite(values).all():
-        raise ValueError(f"{text[:30]!r} is not finite")
-    return values
+    with contextlib.suppress(ValueError):
+        values = np.array(re.findall(r'[^\s,"\\]+', text), np.float64)
+        if np.isfinite(values).all():
+            return values
+    raise ValueError(f"{text[:30]!r} is not a finite number, or a list of them")
 
 
 def _sum(tables: Sequence[Table], scale: float = 1.0) -> Table:

@@ -10,7 +10,7 @@ from ..cells.library import Library
 from ..cells.logic import Gate
 from .blocks import SHARED, Block
 from .flatten import FLOP, UNDECIDED, Heap
-from .netlist import ONE, ZERO, Nets, Netlist
+from .netlist import ONE, ZERO, Netlist, Nets
 
 GATE_FANOUT = 8
 # Gates are ordered a few taps at a time, so that a simulator's values stay in the cache.

@@ -29,13 +29,13 @@ _INSTANCES = {
     r"weight_adder": Block.weight_adders,
     r"\w*weight_ram": Block.weight_registers,
     r"skip\w*": Block.update_skipping,
-    r"error|gain\w*|level|(weight|term)_tree|update_queue": Block.error_and_gain,
+    r"(held_)?error|judge|gain\w*|level|(weight|term)_tree|update_queue": Block.error_and_gain,
 }
 _REGISTERS = {
     r"x_\w+": Block.delay_line,
     r"total": Block.adder_tree,
     r"past_regressor\w*|w_was_negative\w*": Block.muxes,
-    r"weight|\w*weight_register": Block.weight_registers,
+    r"(held_)?weight(_register)?": Block.weight_registers,
     r"held_(regressor|gain)\w*": Block.update_skipping,
     r"(due_)?gain(_\d+)?": Block.error_and_gain,
 }

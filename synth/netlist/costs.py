@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cells.library import Cell, Reals
-from .netlist import ONE, Nets, Netlist
+from .netlist import ONE, Netlist, Nets
 
 # An output's slew depends only weakly on its inputs', so a few passes settle them all.
 _SLEW_PASSES = 3

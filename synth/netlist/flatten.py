@@ -81,7 +81,8 @@ def flatten(modules: dict[str, Any], top: str) -> Heap:
         parts.append((kinds, moved(cells[:, 1:4]), moved(cells[:, 4]), blocks.astype("i1"), taps))
         joins.extend((moved(np.array([n])), np.array([c], "u4")) for n, c in module.constants)
         rams.extend(replace(_moved(ram, moved), path=path + ram.path) for ram in module.rams)
-        scopes.append(Scope(path, {key: moved(bits) for key, bits in module.signals.items()}))
+        if not name.startswith("$"):
+            scopes.append(Scope(path, {key: moved(bits) for key, bits in module.signals.items()}))
 
         for instance, kind, connections in module.children:
             own_block, own_tap = block_of_instance(instance), tap_of_instance(instance)

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from .netlist import Nets, Netlist
+from .netlist import Netlist, Nets
 from .words import Words, gate_terms, of_three, ones
 
 Ticks = NDArray[np.int32]

@@ -30,6 +30,9 @@ opt_clean
 memory_dff
 opt_clean
 memory_map t:$mem_v2 r:SIZE<{depth} r:RD_CLK_ENABLE=1'b0 %u r:WR_PORTS=0 %u %i
+read_verilog adder.v
+chtype -map $add {top}__any_adder {top}__*_tree/t:$add
+hierarchy -top {top}
 alumacc
 techmap
 opt -nosdff -fast
@@ -37,6 +40,18 @@ dfflegalize -cell $_DFF_P_ x
 abc -genlib cells.genlib -script +strash;&get,-n;&dch;&nf,-R,1000;&put
 opt_clean
 write_json netlist.json
+"""
+
+# The adders of a tree become instances of this, so that each level of it is mapped only once.
+_ADDER = """
+module {top}__any_adder (A, B, Y);
+  parameter A_SIGNED = 0, B_SIGNED = 0, A_WIDTH = 1, B_WIDTH = 1, Y_WIDTH = 1;
+  input [A_WIDTH-1:0] A;
+  input [B_WIDTH-1:0] B;
+  output [Y_WIDTH-1:0] Y;
+  if (A_SIGNED) assign Y = $signed(A) + $signed(B);
+  else assign Y = A + B;
+endmodule
 """
 
 
@@ -53,6 +68,7 @@ def synthesise(
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "core.v").write_text(verilog, encoding="utf-8")
+        (folder / "adder.v").write_text(_ADDER.format(top=top))
         (folder / "cells.genlib").write_text(_genlib(library))
         script = _SCRIPT.format(top=top, depth=MIN_RAM_DEPTH)
         run_yosys(script, cwd=folder, log=log, published_log=published_log)

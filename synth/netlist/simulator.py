@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
-from .netlist import ONE, Nets, Netlist
+from .netlist import ONE, Netlist, Nets
 from .words import ALL, Words, gate_terms, of_three, of_two, ones, pack, unpack
 
 CLOCKS_PER_WORD = 63

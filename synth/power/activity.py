@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 
 import numpy as np
 from numba import njit
@@ -29,7 +30,8 @@ from .drive import Drive, word_edges
 
 Counts = NDArray[np.int64]
 
-_THREADS = min(os.cpu_count() or 1, 8)
+_THREADS = min(os.cpu_count() or 1, 4)
+_per_net_lock = threading.Lock()
 
 
 class Sum(IntEnum):
@@ -52,130 +54,122 @@ class Schedule:
     """The stretch from which each net's own counts are kept too."""
 
 
+class Tally:
+    """Sums of toggles, for each stimulus and stretch."""
+
+    def __init__(self, netlist: Netlist, stimuli: int, stretches: int) -> None:
+        self.by_block = np.zeros((stimuli, stretches, len(Block), len(Sum)))
+        self.by_tap = np.zeros((stimuli, stretches, int(netlist.taps.max()) + 2))
+        """In pJ. The last column is for what the taps share."""
+        self.work = np.zeros((stimuli, stretches))
+        """The clocks counted plus their settled toggles, by which glitches are scaled."""
+
+
 class Activity:
-    """One schedule's sums. The leading axes are stimulus and stretch; then block and `Sum`."""
+    """One schedule's settled toggles on all clocks, and its glitches on those sampled."""
 
     def __init__(self, netlist: Netlist, schedule: Schedule, stretches: int) -> None:
-        shape = len(schedule.runs), stretches
-        self.settled, self.sampled_glitches = np.zeros((2, *shape, len(Block), len(Sum)))
-        self.work, self.sampled_work = np.zeros((2, *shape))
-        """Settled toggles plus clocks, by which glitches are scaled."""
-        self.settled_by_tap, self.sampled_glitches_by_tap = np.zeros(
-            (2, stretches, int(netlist.taps.max()) + 2)
-        )
-        """In pJ over all stimuli. The last column is for what the taps share."""
+        self.settled = Tally(netlist, len(schedule.runs), stretches)
+        self.glitches = Tally(netlist, len(schedule.runs), stretches)
         nets = 0 if schedule.nets_from is None else netlist.nets
-        self.net_toggles, self.net_highs, self.sampled_net_glitches = np.zeros((3, nets), np.int64)
+        self.net_toggles, self.net_highs, self.net_glitches = np.zeros((3, nets), np.int64)
 
     @property
     def glitch_scale(self) -> Reals:
         """For each stretch, from the clocks sampled to all; 0 where none were."""
-        sampled = self.sampled_work.sum(axis=0)
-        return np.divide(self.work.sum(axis=0), sampled, np.zeros(len(sampled)), where=sampled > 0)
+        whole, sampled = self.settled.work.sum(axis=0), self.glitches.work.sum(axis=0)
+        return np.divide(whole, sampled, np.zeros(len(sampled)), where=sampled > 0)
 
 
+@dataclass(frozen=True)
+class _Lane:
+    activity: Activity
+    schedule: Schedule
+    stimulus: int
+
+
+@dataclass(frozen=True)
 class Counter:
     """`glitch_words` trace words of each stretch and schedule go through the glitch simulator."""
 
-    def __init__(
-        self,
-        design: Design,
-        netlist: Netlist,
-        costs: Costs,
-        glitches: GlitchSimulator,
-        glitch_words: int,
-    ) -> None:
-        self._design, self._netlist, self._costs = design, netlist, costs
-        self._glitches, self._glitch_words = glitches, glitch_words
-        self._lock = threading.Lock()
-        self.results_checked = 0
+    design: Design
+    netlist: Netlist
+    costs: Costs
+    glitches: GlitchSimulator
+    glitch_words: int
 
     def count(
         self, schedules: Mapping[str, Schedule], edges: Counts, advance: Callable[[float], None]
     ) -> dict[str, Activity]:
         """`edges` are the sample counts between stretches. `advance` hears of each stretch."""
         activities = {
-            name: Activity(self._netlist, schedule, len(edges) - 1)
+            name: Activity(self.netlist, schedule, len(edges) - 1)
             for name, schedule in schedules.items()
         }
         lanes = [
-            (activities[name], schedule, stimulus)
+            _Lane(activities[name], schedule, stimulus)
             for name, schedule in schedules.items()
             for stimulus in range(len(schedule.runs))
         ]
-        drive = Drive(self._design, self._netlist, [s.runs[stimulus] for _, s, stimulus in lanes])
+        runs = [lane.schedule.runs[lane.stimulus] for lane in lanes]
+        drive = Drive(self.design, self.netlist, runs)
+        # Sums are added in the order of the jobs, so that threads cannot change a last digit.
+        pending: deque[Future[Callable[[], None]]] = deque()
         with ThreadPoolExecutor(_THREADS) as pool:
-            pending: deque[Future[None]] = deque()
             for stretch, samples in enumerate(np.diff(edges)):
                 for job in self._jobs(drive, lanes, stretch, int(samples)):
-                    pending.append(pool.submit(*job))
-                    while len(pending) > 2 * len(lanes):
-                        pending.popleft().result()
+                    pending.append(pool.submit(job))
+                    if len(pending) > max(len(lanes), _THREADS):
+                        pending.popleft().result()()
                 advance(1)
-            for job_left in pending:
-                job_left.result()
-        self.results_checked = drive.finish()
+            for future in pending:
+                future.result()()
+        drive.finish()
         return activities
 
     def _jobs(
-        self, drive: Drive, lanes: list[tuple[Activity, Schedule, int]], stretch: int, samples: int
-    ) -> Iterator[tuple]:
-        stimuli = len(lanes[0][1].runs)
-        words = len(word_edges(samples * self._design.timing.clocks_per_sample)) - 1
-        chosen, done = _choose(stimuli, words, self._glitch_words, stretch), 0
+        self, drive: Drive, lanes: list[_Lane], stretch: int, samples: int
+    ) -> Iterator[Callable[[], Callable[[], None]]]:
+        words = len(word_edges(samples * self.design.timing.clocks_per_sample)) - 1
+        chosen = _choose(len(lanes[0].schedule.runs), words, self.glitch_words, stretch)
         for traces, clocks in drive.advance(samples):
-            for (activity, schedule, stimulus), trace in zip(lanes, traces, strict=True):
-                if stretch >= schedule.first:
-                    keep = schedule.nets_from is not None and stretch >= schedule.nets_from
-                    place = activity, stimulus, stretch, keep
-                    yield self._add_settled, *place, trace, clocks
-                    for word in np.flatnonzero(chosen[stimulus, done : done + len(clocks)]):
-                        yield self._add_glitches, *place, trace[word], int(clocks[word])
-            done += len(clocks)
+            sampled, chosen = chosen[:, : len(clocks)], chosen[:, len(clocks) :]
+            for lane, trace in zip(lanes, traces, strict=True):
+                if stretch >= lane.schedule.first:
+                    yield partial(self._count, lane, stretch, trace, clocks, sampled[lane.stimulus])
 
-    def _add_settled(
-        self,
-        activity: Activity,
-        stimulus: int,
-        stretch: int,
-        keep: bool,
-        trace: Words,
-        clocks: Counts,
-    ) -> None:
-        toggles, highs = count_settled(self._netlist, trace, clocks)
-        by_block, by_tap = self._sums(toggles, activity)
-        with self._lock:
-            activity.settled[stimulus, stretch] += by_block
-            activity.settled_by_tap[stretch] += by_tap
-            activity.work[stimulus, stretch] += by_block[:, Sum.toggles].sum() + clocks.sum()
-            if keep:
-                activity.net_toggles += toggles
-                activity.net_highs += highs
+    def _count(
+        self, lane: _Lane, stretch: int, trace: Words, clocks: Counts, sampled: NDArray[np.bool_]
+    ) -> Callable[[], None]:
+        """Does the simulation, and returns the step that adds its sums to the lane's."""
+        activity, nets_from = lane.activity, lane.schedule.nets_from
+        toggles, highs = count_settled(self.netlist, trace, clocks)
+        sums = [(activity.settled, *self._weigh(toggles), toggles.sum() + clocks.sum())]
+        per_net = [(activity.net_toggles, toggles), (activity.net_highs, highs)]
+        if sampled.any():
+            trace, clocks = trace[sampled], clocks[sampled]
+            settled = count_settled(self.netlist, trace, clocks)[0]
+            glitches = sum(map(self.glitches.count, trace, clocks.tolist()), -settled)
+            sums.append((activity.glitches, *self._weigh(glitches), settled.sum() + clocks.sum()))
+            per_net.append((activity.net_glitches, glitches))
+        if nets_from is not None and stretch >= nets_from:
+            with _per_net_lock:
+                for total, counts in per_net:
+                    total += counts
 
-    def _add_glitches(
-        self, activity: Activity, stimulus: int, stretch: int, keep: bool, trace: Words, clocks: int
-    ) -> None:
-        settled = count_settled(self._netlist, trace[None], [clocks])[0]
-        glitches = self._glitches.count(trace, clocks) - settled
-        by_block, by_tap = self._sums(glitches, activity)
-        with self._lock:
-            activity.sampled_glitches[stimulus, stretch] += by_block
-            activity.sampled_glitches_by_tap[stretch] += by_tap
-            activity.sampled_work[stimulus, stretch] += settled.sum() + clocks
-            if keep:
-                activity.sampled_net_glitches += glitches
+        def add() -> None:
+            for tally, by_block, by_tap, work in sums:
+                tally.by_block[lane.stimulus, stretch] += by_block
+                tally.by_tap[lane.stimulus, stretch] += by_tap
+                tally.work[lane.stimulus, stretch] += work
 
-    def _sums(self, toggles: Counts, activity: Activity) -> tuple[Reals, Reals]:
-        netlist, costs = self._netlist, self._costs
-        by_block = np.zeros((len(Block), len(Sum)))
-        by_tap = np.zeros(activity.settled_by_tap.shape[1])
-        _weigh(
-            toggles, costs.switching, costs.internal, netlist.blocks, netlist.taps, by_block, by_tap
-        )
-        flops = netlist.flops
-        by_block[:, Sum.flop_toggles] = np.bincount(
-            netlist.blocks[flops], toggles[flops], len(Block)
-        )
+        return add
+
+    def _weigh(self, toggles: Counts) -> tuple[Reals, Reals]:
+        blocks, taps, flops = self.netlist.blocks, self.netlist.taps, self.netlist.flops
+        by_block, by_tap = np.zeros((len(Block), len(Sum))), np.zeros(taps.max() + 2)
+        _weigh(toggles, self.costs.switching, self.costs.internal, blocks, taps, by_block, by_tap)
+        by_block[:, Sum.flop_toggles] = np.bincount(blocks[flops], toggles[flops], len(Block))
         return by_block, by_tap
 
 

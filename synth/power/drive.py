@@ -51,7 +51,7 @@ class Drive:
         self._before = self._simulator.run(start[1:], self._watch)[-1:]
 
     def advance(self, samples: int) -> Iterator[tuple[Words, NDArray[np.int64]]]:
-        """Feed so many samples. Yields trace words of shape (runs, words, nets), and their clocks."""
+        """Feed samples. Yields trace words, shaped (runs, words, nets), and their clocks."""
         period, sources = self._design.timing.clocks_per_sample, self._netlist.first_gate
         edges = word_edges(samples * period) + self._fed * period
         self._fed += samples
@@ -68,8 +68,8 @@ class Drive:
             ]
             yield np.stack(words, axis=1), np.diff(part)
 
-    def finish(self) -> int:
-        """Wait for the last results; returns how many were checked in all."""
+    def finish(self) -> None:
+        """Wait for the last results, and check that there was one for each sample."""
         timing = self._design.timing
         idle = self._idle.repeat(timing.latency + timing.clocks_per_sample, axis=0)
         self._checker.take(self._simulator.run(idle, self._checker.nets))
@@ -77,7 +77,6 @@ class Drive:
             raise CheckError(
                 f"the gate netlist gave {self._checker.taken} results for {self._samples} samples"
             )
-        return self._samples * len(self._runs)
 
     def _write_settings(self) -> None:
         """Each run's first settings go over the bus, and hold for the whole run."""

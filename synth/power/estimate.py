@@ -28,6 +28,7 @@ MAX_SAMPLES = 2**22
 # The effort is set in operations, not seconds, so that a figure is the same on any machine.
 _GATE_CLOCKS = 2e10
 _GATE_TICKS = 1.5e10
+_MOST_WORDS = 16
 _STRETCHES, _FEW_STRETCHES = 32, 8
 _SAMPLES, _SAMPLES_PER_TAP = 4000, 4000 / 64
 # The steady state is called unsettled if its error falls by more than this from half to half.
@@ -87,8 +88,7 @@ def estimate(
     glitches = GlitchSimulator(netlist, costs.ticks(netlist.library.tick))
     period = design.timing.clocks_per_sample
 
-    words = _GATE_TICKS / (netlist.cells * glitches.longest_path)
-    stretches = _STRETCHES if min(words, workload.samples / 8) >= _STRETCHES else _FEW_STRETCHES
+    stretches, glitch_words = _effort(netlist.cells * glitches.longest_path, workload)
     edges = np.arange(stretches + 1) * workload.samples // stretches
     steady = stretches // 2
     headline = 0 if workload.recorded else steady
@@ -101,8 +101,7 @@ def estimate(
     if modes and design.update != "lms":
         schedules["paper"] = Schedule(runs(Controls(warmup=switch, lms_period=0)))
         schedules["lms"] = Schedule(runs(Controls(lms_period=1)), first=steady)
-    glitch_words = max(int(words / (2.5 * stretches)), 1) if target == "gates" else 0
-    counter = Counter(design, netlist, costs, glitches, glitch_words)
+    counter = Counter(design, netlist, costs, glitches, glitch_words if target == "gates" else 0)
     with progress("Simulating the gates", stretches) as advance:
         activities = counter.count(schedules, edges, advance)
 
@@ -117,8 +116,8 @@ def estimate(
     weights, misalignment, warnings = _adaptation(design, workload)
     if target == "gates" and clock_mhz * size.longest_path_ns > 1000:
         warnings.append(
-            f"the longest path takes {size.longest_path_ns:.1f} ns, too long for {clock_mhz:g} MHz: "
-            "a netlist that met that clock would take more energy"
+            f"the longest path, of {size.longest_path_ns:.1f} ns, is too long for "
+            f"{clock_mhz:g} MHz: a netlist that met that clock would take more energy"
         )
     enables = [p.enable for ram in netlist.rams for p in (*ram.reads, *ram.writes)]
     result = PowerResult(
@@ -128,7 +127,7 @@ def estimate(
         recorded=workload.recorded,
         samples=workload.samples,
         stimuli=len(workload.d),
-        results_checked=counter.results_checked,
+        results_checked=workload.d.size * len(schedules),
         area=size,
         nets=netlist.nets - 2,
         flops=len(netlist.flop_data),
@@ -148,10 +147,19 @@ def estimate(
     return result, nets
 
 
+def _effort(gate_ticks: int, workload: Workload) -> tuple[int, int]:
+    """The stretches of the run, and the trace words of each on which glitches are counted."""
+    words = _GATE_TICKS / gate_ticks
+    stretches = _STRETCHES if min(words, workload.samples / 8) >= _STRETCHES else _FEW_STRETCHES
+    # The three schedules cover two and a half runs. Each stimulus has a turn in the steady state.
+    least = -(-2 * len(workload.d) // stretches)
+    return stretches, max(min(int(words / (2.5 * stretches)), _MOST_WORDS), least)
+
+
 def _net_activity(activity: Activity, first: int, clocks: int) -> tuple[NetActivity, float]:
-    share = float(activity.sampled_work[:, first:].sum() / activity.work[:, first:].sum())
+    share = float(activity.glitches.work[:, first:].sum() / activity.settled.work[:, first:].sum())
     # A glitch is a pulse, so a net's count of them is even.
-    glitches = 2 * np.rint(activity.sampled_net_glitches / (2 * share or 1)).astype(np.int64)
+    glitches = 2 * np.rint(activity.net_glitches / (2 * share or 1)).astype(np.int64)
     return NetActivity(clocks, activity.net_toggles, activity.net_highs, glitches), share
 
 
@@ -173,8 +181,8 @@ def _adaptation(design: Design, workload: Workload) -> tuple[Reals, float | None
         )
     elif not workload.recorded and ratio_db(earlier, later) > _SETTLED_DB:
         warnings.append(
-            f"the filter is still converging after {samples:,} samples, and will take less once "
-            "it has settled: raise --samples"
+            f"the filter is still converging after {samples:,} samples, and the figures will "
+            "move as it settles: raise --samples"
         )
     if workload.responses is None:
         return weights[0, -1], None, warnings

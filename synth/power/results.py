@@ -194,7 +194,7 @@ class PowerResult:
     @property
     def left_out(self) -> tuple[str, ...]:
         rams = [f"RAM macros ({self.area.ram_bits:,} bits)"] if self.area.ram_bits else []
-        return ("wires", "the clock tree", *rams)
+        return ("wires", "the clock tree", "clock gating", *rams)
 
     def to_json(self) -> dict[str, Any]:
         energy, experiment = self.has_energy, self.experiment

@@ -40,8 +40,8 @@ class Summary:
         """From stretch `first` to the end."""
         span = slice(first, len(self._edges) - 1)
         scale = activity.glitch_scale[span, None]
-        by_tap = activity.settled_by_tap[span] + scale * activity.sampled_glitches_by_tap[span]
-        by_tap = by_tap.sum(axis=0) / self._samples(activity, span) + self._idle_by_tap
+        by_tap = activity.settled.by_tap[:, span] + scale * activity.glitches.by_tap[:, span]
+        by_tap = by_tap.sum(axis=(0, 1)) / self._samples(activity, span) + self._idle_by_tap
         toggles, energy = self._replicates(activity, span)
         return Measurement(
             first=int(self._edges[first]),
@@ -59,13 +59,13 @@ class Summary:
         return Timeline(tuple(self._edges.tolist()), blocks)
 
     def _samples(self, activity: Activity, span: slice) -> int:
-        return len(activity.work) * int(self._edges[span.stop] - self._edges[span.start])
+        return len(activity.settled.work) * int(self._edges[span.stop] - self._edges[span.start])
 
     def _figures(self, activity: Activity, span: slice) -> dict[str, Figures]:
         samples = self._samples(activity, span)
-        settled = activity.settled[:, span].sum(axis=(0, 1)) / samples
+        settled = activity.settled.by_block[:, span].sum(axis=(0, 1)) / samples
         scale = activity.glitch_scale[span] / samples
-        glitches = np.einsum("snbq,n->bq", activity.sampled_glitches[:, span], scale)
+        glitches = np.einsum("snbq,n->bq", activity.glitches.by_block[:, span], scale)
         both = settled + glitches
         return {
             block.name: Figures(
@@ -86,15 +86,15 @@ class Summary:
 
         Each has its own sample of glitches, so their spread covers that sampling too.
         """
-        settled = activity.settled[:, span].sum(axis=2)
+        settled = activity.settled.by_block[:, span].sum(axis=2)
         sums = np.stack(
             [
                 np.broadcast_to(np.diff(self._edges)[span], settled.shape[:2]),
                 settled[..., Sum.toggles],
                 _energy(settled),
-                activity.work[:, span],
-                activity.sampled_work[:, span],
-                _energy(activity.sampled_glitches[:, span].sum(axis=2)),
+                activity.settled.work[:, span],
+                activity.glitches.work[:, span],
+                _energy(activity.glitches.by_block[:, span].sum(axis=2)),
             ]
         )
         if len(settled) == 1:
