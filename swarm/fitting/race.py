@@ -17,9 +17,11 @@ from ..structures import Structure
 RACE_SAMPLES = 4096
 MOST_STARTS = 64
 _WITNESSES = 4
+_CONTENDER = 1.25  # times the best cost; a worse start is not worth a pass over all samples
 _STEPS, _FINAL_STEPS = 200, 40
 _FIRST_DAMPING, _FINAL_DAMPING = 0.1, 1e-6
 _NEGLIGIBLE = 0.05  # a gain, in squared errors of one sample
+_NEGLIGIBLE_SHARE = 1e-5  # or of the whole squared error, on a long recording
 _ROUNDING = 1e-24  # a squared error that is only the arithmetic's
 _SHARPNESS_PRICE = 6.0  # in squared errors of one sample, for each e-fold of ringing time
 _WORK_PER_CALL = 2 * 10**7
@@ -68,9 +70,10 @@ class _Race:
             pace=np.ones(WIDTH),
         )
         arguments = (structure.gradient.pointer, self._stream, descent, structure.denominator_table)
+        tolerance = max(_NEGLIGIBLE / self.samples, _NEGLIGIBLE_SHARE)
         for done in range(0, steps, self._stride):
             budget = min(self._stride, steps - done)
-            taken, converged = iterate(*arguments, budget, _NEGLIGIBLE / self.samples)
+            taken, converged = iterate(*arguments, budget, tolerance)
             self.evaluations += taken * count
             if converged:
                 break
@@ -86,15 +89,16 @@ class _Race:
         return bool(ties.sum() >= needed or best < 2 * _ROUNDING * self.samples)
 
     def ranked(self) -> Floats:
-        """Best fit first, once each is charged for the sharpness of its sharpest resonance.
+        """Fits near the best, in order, once each is charged for its sharpest resonance.
 
         A spare pole at the unit circle can fit a little of the noise, and then rings on new data.
         """
         score = self.samples * np.log(self.costs)
-        for at, order in self.structure.denominators:
-            radii = pole_radii(self.finishers[:, at : at + order])
+        for at, poles in self.structure.denominators:
+            radii = pole_radii(self.finishers[:, at : at + poles])
             score -= _SHARPNESS_PRICE * np.log(np.maximum(1 - radii, 1e-9))
-        return self.finishers[np.argsort(score, kind="stable")]
+        order = np.argsort(score, kind="stable")
+        return self.finishers[order[self.costs[order] <= _CONTENDER * self.costs[order[0]]]]
 
 
 def _liveliest(x: Floats, length: int) -> slice:

@@ -14,6 +14,7 @@ from ..structures import Structure
 from .race import Fit
 
 _ROUNDING = 1e-24  # a squared error that is only the arithmetic's
+_NEGLIGIBLE = 1e-3  # a share of the squared error: 0.004 dB
 _ATTEMPTS = 3
 
 
@@ -26,7 +27,8 @@ def fit_with_warmup(
     errors = (d - structure.output(best.parameters, x)) ** 2
     for _ in range(_ATTEMPTS):
         head = _transient_length(errors[warmup:], structure)
-        if not head:
+        # A refit can gain no more than the errors that it leaves out.
+        if errors[warmup : warmup + head].sum() <= _NEGLIGIBLE * errors[warmup:].sum():
             break
         longer = max(warmup + head, _settling(structure, best.parameters, errors[warmup:], head))
         longer = min(longer, (len(x) - structure.size) // 2)
