@@ -82,6 +82,10 @@ def derive_formats(design: Design) -> Formats:
         # ε·x is tiny, and a normalised gain is large.
         regressor = Format(bits, bits - 1 + min(max(design.epsilon_shift - 7, 0), 2))
         gain = Format(bits, bits - 1 - (min(4, bits // 4) if design.normalise else 1))
+    elif design.update == "lms" and design.normalise:
+        # NLMS divides by an energy that grows with the taps, so its gain has to reach 64 / taps.
+        regressor, finer_gain = Format(bits, bits - 2), 0
+        gain = Format(bits, bits - 1 + min(max(growth - 6, -min(4, bits // 4)), 3))
     else:
         regressor, gain = coefficient, Format(bits, bits - 1)
         finer_gain = min(finer_gain, design.guard_bits)
