@@ -1,6 +1,8 @@
 """The `echo` preset, bit-exact, beside floating-point IPNLMS on the same signals."""
 
 import itertools
+import tempfile
+from pathlib import Path
 
 import _data
 import _rooms
@@ -9,9 +11,12 @@ from scipy.signal import correlate
 from ssslms.design import load_design
 from ssslms.golden.compiled import CompiledModel
 from ssslms.golden.references import Ipnlms
+from ssslms.hdl.export import to_verilog
 from ssslms.signals.channels import received
 from ssslms.signals.metrics import energy, erle_db, misalignment_db
 from ssslms.signals.stimuli import to_codes
+from ssslms.synth.fpga.families import FAMILIES
+from ssslms.synth.fpga.synthesis import synthesise
 
 ECHO = load_design("echo")
 SAMPLE, WEIGHT = ECHO.formats.sample, ECHO.formats.weight
@@ -205,6 +210,20 @@ def rooms():
         row(name, np.mean(figures, axis=0), "within 3 and 7", met)
 
 
+def multipliers():
+    def count(design):
+        with tempfile.TemporaryDirectory() as folder:
+            area = synthesise(to_verilog(design), design.name, FAMILIES["ice40"], Path(folder))
+        return area.total.multipliers
+
+    lanes = np.array([1, 4])
+    heading("DSP blocks on an iCE40", ("1 lane", "4 lanes"))
+    for protect, each in ((False, 2), (True, 3)):
+        counts = np.array([count(ECHO.replace(protect=protect, lanes=int(n))) for n in lanes])
+        label, target = f"protection {'on' if protect else 'off'}", f"<= {each} a lane + 3"
+        row(label, counts, target, counts <= each * lanes + 3, digits=0)
+
+
 if __name__ == "__main__" and _data.available("Echo cancellation"):
-    for part in (white_input, single_talk, double_talk, path_change, abuse, rooms):
+    for part in (white_input, single_talk, double_talk, path_change, abuse, rooms, multipliers):
         part()

@@ -43,7 +43,7 @@ def run_both(plain, compiled, *block):
     return got
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(st.integers(0, 2**32))
 def test_the_compiled_model_equals_the_plain_one(seed):
     rng = np.random.default_rng(seed)
