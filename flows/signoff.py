@@ -4,7 +4,7 @@ import json
 import shlex
 import shutil
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -20,11 +20,17 @@ from ..signals.catalogue import catalogue
 from ..sim import cost, random_check
 from ..sim.coverage import measure_coverage
 from ..sim.harness import Harness
+from ..sim.mutation.campaign import MOST_MUTANTS, run_mutants
+from ..sim.mutation.results import MutationResult
+from ..sim.netlists.results import NetlistsResult
 from ..sim.regression import choose_simulator
 from ..sim.results import Coverage, RandomDesigns, Soak, VerifyResult
 from ..sim.soak import soak
 from ..sim.tools import Simulator, find_simulator
 from ..studies.signoff.results import SignoffResult, Stage, Status
+from ..synth.proofs.prove import prove
+from ..synth.proofs.results import ProofsResult
+from .netlist_sim import simulate_netlists
 from .verify import verify
 
 STAGES = ("icarus", "verilator", "coverage", "mutation", "proofs", "netlists", "designs", "soak")
@@ -50,6 +56,8 @@ def signoff(
         raise InputError(f"unknown stage {unknown.pop()!r}: choose from {', '.join(STAGES)}")
     if seed < 0 or min(mutants, designs, 1 if soak_samples is None else soak_samples) < 1:
         raise InputError("--seed takes a number from 0 up; --mutants, --designs and --soak from 1")
+    if mutants > MOST_MUTANTS:
+        raise InputError(f"--mutants takes at most {MOST_MUTANTS}")
 
     with OutputFolder(output or Path("build", design.name), "signoff") as folder:
         page, summary = folder.file("signoff.html"), folder.file("signoff.json")
@@ -111,20 +119,14 @@ class _Run:
         simulator = self._simulator("verilator")
         return measure_coverage(self.design, simulator, self.seed, log=self._keep("coverage.log"))
 
-    def mutation(self) -> Any:
-        from ..sim.mutation.campaign import run_mutants
-
+    def mutation(self) -> MutationResult:
         scenarios = [*catalogue(self.design, self.seed), *catalogue(self.design, self.seed, "long")]
         return run_mutants(self.design, scenarios, count=self.mutant_count, **self._options)
 
-    def proofs(self) -> Any:
-        from ..synth.proofs.prove import prove
-
+    def proofs(self) -> ProofsResult:
         return prove(self.design, keep=self._keep, workers=_WORKERS)
 
-    def netlists(self) -> Any:
-        from .netlist_sim import simulate_netlists
-
+    def netlists(self) -> NetlistsResult:
         return simulate_netlists(self.design, **self._options)
 
     def designs(self) -> RandomDesigns:
@@ -146,8 +148,7 @@ class _Run:
 
     @property
     def _options(self) -> dict[str, Any]:
-        keep: Callable[[str], Path] = self._keep
-        return {"seed": self.seed, "keep": keep, "workers": _WORKERS}
+        return {"seed": self.seed, "keep": self._keep, "workers": _WORKERS}
 
     def _keep(self, name: str) -> Path:
         return self.folder.file(f"signoff/{name}")

@@ -21,7 +21,7 @@ from ..signals.scenario import Controls, Event, Read, Samples, Scenario
 from ..sim.harness.harness import read_verilog
 from ..sim.junit import write_junit
 from ..sim.regression import NoSimulatorError, Regression, choose_simulator
-from ..sim.results import VerifyResult
+from ..sim.results import Case, VerifyResult
 from .run import open_job
 
 __all__ = ["NoSimulatorError", "verify"]
@@ -64,21 +64,27 @@ def verify(
         raise InputError("your own signals need both --x and --d")
     bulk = _check_verilog(design, sources, root)
 
-    scenarios, inputs = catalogue(design, seed, length), list(sources)
+    scenarios = catalogue(design, seed, length)
+    inputs = [*sources, *map(Path, (arguments or ())[:1])]
     if xs and d is not None:
         job = open_job(design, xs, d, codes, train)
         scenarios.append(_own_signals(design, job.recording, job.train))
         inputs += job.recording.paths
     regression = Regression(design, scenarios, verilog=sources, seed=seed, length=length)
     regression = regression.only(tests) if tests else regression
-    samples = sum(scenario.samples for scenario in regression.scenarios)
+    folder = OutputFolder(root, "verify", inputs)
+    try:
+        chosen = choose_simulator(design, simulator, regression.samples, bulk)
+    except NoSimulatorError:
+        with folder:
+            folder.withdraw()
+        raise
+    if waves and chosen.name == "verilator" and len(regression.names) > 1:
+        _refuse_huge_waves(regression.samples * design.total_taps * _VCD_BYTES)
 
-    with OutputFolder(root, "verify", inputs) as folder:
+    with folder:
         junit, log = folder.file("verify.xml"), folder.file("verify.log")
         folder.withdraw()
-        chosen = choose_simulator(design, simulator, samples, bulk)
-        if waves and chosen.name == "verilator" and len(regression.names) > 1:
-            _refuse_huge_waves(samples * design.total_taps * _VCD_BYTES)
         saved: list[Path] = []
 
         def wave_file(name: str) -> Path:
@@ -90,19 +96,22 @@ def verify(
         except ToolError as error:
             raise ToolError(f"{error} (see {folder.final(log.name)})") from None
 
-        if arguments is None and not all(case.passed for case in cases):
+        if arguments is None and any(case.failure for case in cases):
             folder.file("verify.toml").write_text(to_toml(design), encoding="utf-8")
             arguments = [str(folder.final("verify.toml"))]
-        rerun = ["ssslms", "verify", *(arguments or ()), "--sim", chosen.name]
-        rerun += ["--seed", str(seed), *["--length", length] * (length != "normal")]
-        rerun += [word for path in sources for word in ("--verilog", str(path))]
-        signals = [*(word for spec in xs for word in ("--x", spec)), "--d", str(d)]
-        signals += ["--codes"] * codes + ["--train", str(train)] * (train is not None)
-        for number, case in enumerate(cases):
-            if case.failure:
-                words = [*rerun, *signals * (case.name == OWN_SIGNALS), "--test", case.name]
-                cases[number] = replace(case, rerun=shlex.join([*words, "--waves"]))
-
+        command = [
+            "ssslms",
+            "verify",
+            *(arguments or ()),
+            "--sim",
+            chosen.name,
+            "--seed",
+            str(seed),
+        ]
+        command += _options("--verilog", sources) + ["--length", length] * (length != "normal")
+        signals = [*_options("--x", xs), "--d", str(d), *["--codes"] * codes]
+        signals += ["--train", str(train)] * (train is not None)
+        cases = [_with_rerun(case, command, signals) for case in cases]
         result = VerifyResult(
             design=design,
             simulator=chosen.name,
@@ -122,6 +131,15 @@ def verify(
 
 def _listed(files: Files) -> Sequence[str | Path]:
     return [files] if isinstance(files, str | Path) else files
+
+
+def _options(option: str, values: Sequence[str | Path]) -> list[str]:
+    return [word for value in values for word in (option, str(value))]
+
+
+def _with_rerun(case: Case, command: list[str], signals: list[str]) -> Case:
+    words = [*command, *signals * (case.name == OWN_SIGNALS), "--test", case.name, "--waves"]
+    return replace(case, rerun=shlex.join(words)) if case.failure else case
 
 
 def _check_verilog(design: Design, sources: Sequence[Path], root: Path) -> float:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from ..sim.results import Coverage
 from ..studies.signoff.results import SignoffResult, Status
-from . import verify
+from . import mutation, netlist_sim, proofs, verify
 from .page import render_page, write_page
 from .terminal import Kind, badge, print_fields, print_note
 
@@ -23,6 +23,11 @@ _TITLES = {
     "designs": "Random designs",
     "soak": "Soak",
 }
+_FAILURE_VIEWS: dict[str, Callable[[Any], None]] = {
+    "mutation": mutation.show,
+    "proofs": proofs.show,
+    "netlists": netlist_sim.show,
+}
 _TESTS_NAMED = 3
 
 
@@ -35,6 +40,9 @@ def show(result: SignoffResult) -> None:
     coverage = result.result_of("coverage")
     for hole in coverage.holes if coverage else ():
         print_note(f"coverage hole: {hole.title}", "fail")
+    for stage in result.having("failed"):
+        if stage.result and stage.name in _FAILURE_VIEWS:
+            _FAILURE_VIEWS[stage.name](stage.result)
     if result.passed:
         print_note(result.verdict, "pass")
     elif not any(stage.wanted and stage.status != "passed" for stage in result.stages):
@@ -43,7 +51,6 @@ def show(result: SignoffResult) -> None:
 
 def section(result: SignoffResult) -> Markup:
     """The body of a report's section on sign-off."""
-    details = _details()
     return Markup(
         render_page(
             "signoff_section.html.j2",
@@ -53,9 +60,9 @@ def section(result: SignoffResult) -> Markup:
             cards=_cards(result),
             stages=[(stage, _TITLES[stage.name], _KINDS[stage.status]) for stage in result.stages],
             parts=[
-                (_TITLES[stage.name], details[stage.name](stage.result))
+                (_TITLES[stage.name], _DETAILS[stage.name](stage.result))
                 for stage in result.stages
-                if stage.result and stage.name in details
+                if stage.result and stage.name in _DETAILS
             ],
         )
     )
@@ -64,10 +71,6 @@ def section(result: SignoffResult) -> Markup:
 def write_report(path: Path, result: SignoffResult) -> None:
     title = f"Sign-off of {result.design.name}"
     write_page(path, "signoff.html.j2", title=title, subject=_subject(result), body=section(result))
-
-
-def _details() -> dict[str, Callable[[Any], Markup]]:
-    return {"icarus": verify.section, "verilator": verify.section, "coverage": _coverage}
 
 
 def _subject(result: SignoffResult) -> str:
@@ -99,3 +102,13 @@ def _coverage(coverage: Coverage) -> Markup:
     return Markup(
         render_page("signoff_coverage.html.j2", title="", coverage=coverage, points=points)
     )
+
+
+_DETAILS: dict[str, Callable[[Any], Markup]] = {
+    "icarus": verify.section,
+    "verilator": verify.section,
+    "coverage": _coverage,
+    "mutation": mutation.section,
+    "proofs": proofs.section,
+    "netlists": netlist_sim.section,
+}

@@ -20,7 +20,7 @@ def stream_seconds(design: Design, simulator: str, samples: int) -> float:
 
 def is_brief(design: Design, clocks: int) -> bool:
     """Whether Verilator is done sooner with unoptimised C++, which runs five times slower."""
-    return 4 * run_seconds(design, "verilator", 0, clocks) < 2
+    return 4 * run_seconds(design, "verilator", 0, clocks) < 2 + 0.1 * design.timing.lanes
 
 
 def patience(seconds: float) -> float:

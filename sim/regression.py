@@ -63,6 +63,10 @@ class Regression:
     def names(self) -> list[str]:
         return [*self.tap_tests, *(scenario.name for scenario in self.scenarios)]
 
+    @property
+    def samples(self) -> int:
+        return sum(scenario.samples for scenario in self.scenarios)
+
     def only(self, names: Sequence[str]) -> "Regression":
         for name in names:
             if name not in self.names:
@@ -84,7 +88,7 @@ class Regression:
         if self.verilog:
             header = tap_header(design, read_verilog(self.verilog[0]))
             ports = ports if all(port.name in header for port in ports) else []
-        clocks = sum(s.samples for s in self.scenarios) * design.timing.clocks_per_sample
+        clocks = self.samples * design.timing.clocks_per_sample
         harness = Harness(
             design,
             simulator,

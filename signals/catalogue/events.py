@@ -6,7 +6,7 @@ from ..scenario import Event, Load, Read, Reset, Restart
 from .script import Script
 
 # Of a long pass, the clocks at each end are all different, and those between are all alike.
-_EDGE_CLOCKS = 20
+_FIRST_CLOCKS, _LAST_CLOCKS = 10, 24
 # cocotbext-axi runs Python on every clock.
 _FRAME_CLOCKS = 2000
 
@@ -80,6 +80,10 @@ def reset_phases(s: Script) -> None:
         s.send_noise(s.landing + 2)
         s.add(event)
         s.add(Reset(after=int(s.rng.integers(1, timing.latency + 2))))
+    for _ in range(s.scaled(12)):
+        s.send_noise(1)
+        s.add(Restart(after=1))
+        s.add(Reset(after=timing.latency))
     s.send_noise(s.landing + 4)
 
 
@@ -150,5 +154,5 @@ def _phases(s: Script, clocks: int) -> list[int]:
         return [0, *sorted(s.pick(every[1:], 2).tolist())]
     if s.length == "long" and clocks <= 128:
         return every.tolist()
-    chosen = [*every[: _EDGE_CLOCKS // 2], *s.pick(every, s.scaled(3)), *every[-_EDGE_CLOCKS:]]
-    return np.unique(chosen).tolist()
+    between = [clocks // 2, *s.pick(every, s.scaled(2))]
+    return np.unique([*every[:_FIRST_CLOCKS], *between, *every[-_LAST_CLOCKS:]]).tolist()
