@@ -160,7 +160,7 @@ def double_talk(s: Script) -> None:
     # Events while the held weights are in use.
     for event in (Load(0, 1, after=0), Restart(after=0)):
         s.add(Restart())
-        s.send(*conversation(s.rng, s.design, 700 + s.design.taps))
+        s.send(*conversation(s.rng, s.design, 780 + 3 * s.design.taps))
         s.add(event)
         s.add(Read())
         s.send_noise(8)

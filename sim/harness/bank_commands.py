@@ -43,12 +43,12 @@ class BankWriter(PortWriter):
         match answer.event:
             case Read():
                 return self.joined(*(self._read("weight", c, n) for n, c in answer.weights))
-            case Load(address, code) if address < self._design.total_taps:
-                return self._write("weight", code, address)
             case Load(address, code):
+                load = self._write("weight", code, address)
+                if address < self._design.total_taps or not self._design.timing.update_delay:
+                    return load
                 # The bank refuses this, where the core's port would drop the updates in flight.
-                refused = self._write("weight", code, address)
-                return self.joined(refused, self._write("weight", answer.weights[0][1]))
+                return self.joined(load, self._write("weight", answer.weights[0][1]))
             case ClearFlags():
                 first = int(self.rng.integers(ALL_FLAGS + 1)) * self._traffic.noise
                 left, known = before.flags & ~first, before.known_flags | first
