@@ -26,6 +26,13 @@ def weight_access(s: Script) -> None:
     # Small enough that y shows every one of them.
     s.load_all(codes >> (s.design.weight_int_bits + taps.bit_length() // 2))
     s.send_noise(s.design.taps + 4, freeze=1)
+    # A read that comes with a sample, or just after, must wait for an update too large to miss.
+    for after in range(3):
+        s.add(Restart())
+        loud = np.full(s.landing, s.sample.max // 2)
+        s.send(loud, loud, revert_to_lms=1)
+        s.add(Read((0,), after=after))
+
     response = s.sparse()
     for after in _phases(s, s.design.timing.latency + 8):
         s.send(*s.echo(3, response))

@@ -78,6 +78,16 @@ def weight_rails(s: Script) -> None:
             s.read_some()
             s.check_flags()
 
+    # Each tap section in turn is the only one to refuse.
+    sections = s.rng.permutation(np.arange(0, taps, s.design.timing.taps_per_lane))
+    s.send(np.full(s.design.taps, x), 0, freeze=1)
+    for address in sections[: s.scaled(64) * s.design.weight_access].tolist():
+        s.add(Restart())
+        s.add(Load(address, s.weight.max))
+        pushed = np.arange(1 + s.landing) == 0
+        s.send(np.full(len(pushed), x), s.sample.max, freeze=~pushed, revert_to_lms=1, mu_lms=top)
+        s.check_flags()
+
     # Every weight near one rail or the other, under updates of every size.
     rails = s.pick([s.weight.min, s.weight.max], taps)
     for rail in (rails, ~rails):
