@@ -100,7 +100,8 @@ class Build:
                 command,
                 log=self.log,
                 cwd=self.folder,
-                env=self.simulator.env,
+                # Compilers that are stopped leave their temporary files where we remove them.
+                env=self.simulator.env | dict.fromkeys(("TMP", "TMPDIR"), str(self.folder)),
                 timeout=_BUILD_SECONDS,
             )
         except subprocess.TimeoutExpired:
