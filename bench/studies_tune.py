@@ -60,15 +60,15 @@ def best_of(judge, designs):
 
 
 def main(wanted):
-    print("channel     preset     seconds  preset   tuned    grid  tuned/preset  tuned/grid")
-    print("target                    < 60                                  <= 1     <= 1.05")
+    print("channel     preset     seconds   CPU  preset   tuned    grid  tuned/preset  tuned/grid")
+    print("target                    < 60                                        <= 1     <= 1.05")
     for name, preset, workload, goal in cases():
         if wanted and name not in wanted:
             continue
         design = load_design(preset)
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), time.process_time()
         tuning = tune_design(design, workload, goal, threads=worker_count(-1))
-        seconds = time.perf_counter() - start
+        seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
         recorded = isinstance(workload, Recorded)
         judge = Judge(
             design,
@@ -82,7 +82,8 @@ def main(wanted):
         before, after = (judge.verdict(each) for each in (design, tuning.after.design))
         best = best_of(judge, grid(design, round(before.samples)))
         print(
-            f"{name:11} {preset:10} {seconds:7.1f} {before.samples:7.0f} {after.samples:7.0f} "
+            f"{name:11} {preset:10} {seconds:7.1f} {cpu:5.1f} "
+            f"{before.samples:7.0f} {after.samples:7.0f} "
             f"{best.samples:7.0f} {after.samples / before.samples:13.2f} "
             f"{after.samples / best.samples:11.2f}"
             + ("" if after.passed else "  FAILS THE CONSTRAINTS ON THIS DATA"),

@@ -65,7 +65,7 @@ def plan(
         raise InputError("every measurement is left out, so there is nothing to sweep")
     designs = [point.design for point in points if point.design]
     own, inputs = _own_workload(base, designs, files, goal)
-    own_name = own and workload_digest(own)
+    own_name = workload_digest(own) if own else None
     workloads = {own_name: own} if own_name and own else {}
     longest, source = max(design.taps for design in designs), source_digest()
     device = part.name if part else None

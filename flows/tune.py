@@ -41,6 +41,10 @@ def tune(
     goal = goal_from(erle_db, misalignment_db)
     workload, inputs = WorkloadFiles(channel, x, d, codes, snr_db, seed).open(design)
     inputs += (Path(design_file),) if design_file else ()
+    kept = [key.strip().lower() for listed in keep for key in listed.split(",")]
+    if codes:
+        # The user's codes would mean something else at another width.
+        kept.append("sample_bits")
     with OutputFolder(output or Path("build", design.name), "tune", inputs) as folder:
         design_path, plot_path = folder.file(_DESIGN), folder.file(_PLOT)
         tuning = tune_design(
@@ -48,7 +52,7 @@ def tune(
             workload,
             goal,
             smallest=smallest,
-            keep=[key.lower() for key in keep],
+            keep=kept,
             effort=effort,
             threads=worker_count(-1),
         )

@@ -27,7 +27,10 @@ _HEADINGS = {
 }
 _COSTS = ("luts", "area_um2", "energy_pj_per_sample", "sample_rate_mhz", "samples_to_goal")
 _MARKERS = "osD^vP"
+_PLAIN: dict[str, Any] = {"color": GREY, "marker": "o"}
 _MOST_ROWS_SHOWN = 50
+
+_Styles = dict[tuple[str, str], dict[str, Any]]
 
 
 def show(result: SweepResult) -> None:
@@ -103,10 +106,11 @@ def plot(result: SweepResult) -> Figure | None:
         if pair is None:
             axes.remove()
             continue
-        _draw(axes, _having(rows, *pair), *pair, styles)
+        x, y = pair
+        _draw(axes, _having(rows, x, y), x, y, styles)
         labels = {"samples_to_goal": f"Samples to {_goal(result)}", "luts": f"{result.target} LUTs"}
-        axes.set_xlabel(labels.get(pair[0], _HEADINGS[pair[0]]))
-        axes.set_ylabel(labels.get(pair[1], _HEADINGS[pair[1]]))
+        axes.set_xlabel(labels.get(x, _HEADINGS[x]))
+        axes.set_ylabel(labels.get(y, _HEADINGS[y]))
     handles = [
         Line2D([], [], linestyle="", label=literal(f"{key} = {value}"[:40]), **_PLAIN | style)
         for (key, value), style in styles.items()
@@ -114,10 +118,6 @@ def plot(result: SweepResult) -> Figure | None:
     handles.append(Line2D([], [], color=GREY, label="Pareto front, with point numbers"))
     figure.legend(handles=handles, loc="outside upper center", ncols=4, frameon=False, fontsize=9)
     return figure
-
-
-_PLAIN: dict[str, Any] = {"color": GREY, "marker": "o"}
-_Styles = dict[tuple[str, str], dict[str, Any]]
 
 
 def _having(rows: list[Row], *columns: str) -> list[Row]:
@@ -147,7 +147,8 @@ def _draw(axes: Axes, rows: list[Row], x: str, y: str, styles: _Styles) -> None:
             style |= styles.get((key, _spelt(value)), {})
         groups.setdefault((style["color"], style["marker"]), []).append(row)
     for (colour, marker), members in groups.items():
-        axes.scatter(*zip(*map(place, members), strict=True), 28, colour, marker=marker, alpha=0.85)
+        xs, ys = zip(*map(place, members), strict=True)
+        axes.scatter(xs, ys, s=28, color=colour, marker=marker, alpha=0.85)
 
     best = {place(row): row.point for row in reversed(front(rows, [x, y]))}
     corners = sorted(best, reverse=DIRECTIONS[x] > 0)

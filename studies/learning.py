@@ -66,7 +66,7 @@ class Ensemble:
         self._wanted = [
             np.pad(t.d.clip(-1, 1), (delay, 0))[t.lead : len(t.d)] / sample.lsb for t in trials
         ]
-        self._wanted_sums = _running_sum(sum(wanted**2 for wanted in self._wanted))
+        self._wanted_sums = _running_sum(np.sum(np.square(self._wanted), 0))
 
     def __len__(self) -> int:
         return len(self._d)
@@ -124,6 +124,6 @@ def _running_sum(values: Reals) -> Reals:
     return np.concatenate([[0.0], np.cumsum(values)])
 
 
-def _ratio_db(power: Reals, reference: Reals) -> Reals:
+def _ratio_db(power: Reals | float, reference: Reals | float) -> Reals:
     ratio = (power + _LEAST_RATIO) / (reference + _LEAST_RATIO)
     return 10 * np.log10(np.clip(ratio, _LEAST_RATIO, 1 / _LEAST_RATIO))

@@ -77,7 +77,7 @@ class WorkloadFiles:
                 short_d=bool(design.slicer_levels),
             )
             lsb, known = design.formats.sample.lsb, recording.d_samples
-            x, d = (codes[:known] * lsb for codes in recording.read())
+            x, d = (codes[:known].astype(np.float64) * lsb for codes in recording.read())
             paths = recording.paths
         else:
             assert response is not None
@@ -97,7 +97,7 @@ class WorkloadFiles:
         recording = open_recording(
             specs, specs[0], sample_bits=design.sample_bits, codes=self.codes, inputs=design.inputs
         )
-        return recording.read()[0] * design.formats.sample.lsb, recording.paths
+        return recording.read()[0].astype(np.float64) * design.formats.sample.lsb, recording.paths
 
 
 def _listed(specs: Specs) -> list[str]:

@@ -56,7 +56,7 @@ def _ensemble(
 def _level_db(squares: Reals) -> float:
     """The mean over the last half. An overflow counts as infinite."""
     with np.errstate(over="ignore"):
-        late = np.mean(squares[len(squares) // 2 :])
+        late = float(np.mean(squares[len(squares) // 2 :]))
     return ratio_db(np.inf if np.isnan(late) else late, 1)
 
 

@@ -28,6 +28,8 @@ def advise(search: Search, best: Verdict, samples: int) -> list[str]:
             f"{cause} that reaches past the taps, limits even the best fixed filter to "
             f"{goal.quote(limit)}."
         )
+        if isinstance(search.workload, Recorded):
+            advice.append("`ssslms run` on these signals says which delays the taps should cover.")
 
     def lowest(candidate: Design) -> float:
         derived = candidate.replace(mu_lms=None, mu_ssslms=None)
@@ -59,7 +61,7 @@ def _limit_db(judge: Judge, design: Design) -> float | None:
     x = np.pad(signals.x[:count], ((design.bulk_delay, 0), (0, 0)))[:count]
     d = np.pad(signals.d[:count], (design.reference_delay, 0))[:count]
     unbiased = wiener(x, d, design.taps).mse * count / (count - design.total_taps)
-    return ratio_db(unbiased, np.mean(d**2))
+    return ratio_db(unbiased, float(np.mean(d**2)))
 
 
 def _remedies(search: Search, design: Design) -> list[dict[str, Any]]:
@@ -68,6 +70,11 @@ def _remedies(search: Search, design: Design) -> list[dict[str, Any]]:
         {"guard_bits": design.guard_bits + 4},
         {"weight_int_bits": design.weight_int_bits + 2, "weight_bits": design.weight_bits + 2},
     ]
+    response = search.workload.response
+    if response is not None and not design.slicer_levels:
+        energy = np.cumsum(np.pad(np.sum(response**2, 0), (1, design.taps)))
+        first = int(np.argmax(energy[design.taps :] - energy[: -design.taps]))
+        remedies.append({"bulk_delay": first + design.reference_delay})
     if isinstance(search.workload, Recorded) and not design.normalise:
         remedies.append({"normalise": True})
     return remedies

@@ -159,7 +159,7 @@ def _notes(before: Verdict, after: Verdict, met_in_tuning: bool, first_choice: b
         notes.append("Nothing that was found beats the design as given, so it is unchanged.")
     elif met_in_tuning and not after.passed:
         notes.append("The goal was met on the data used for tuning, but not on the rest.")
-    elif after.stable and not first_choice:
+    elif met_in_tuning and not first_choice:
         notes.append("The search's winner did not hold on other data: this is a more cautious one.")
     return notes
 
