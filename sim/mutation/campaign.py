@@ -1,10 +1,10 @@
 """Plays the regression's scenarios, on its own harness, to every mutant until one fails."""
 
-import contextlib
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 
 from ...common.errors import InputError, ToolError
@@ -14,17 +14,26 @@ from ...design import Design
 from ...signals.scenario import Scenario
 from ..cost import run_seconds
 from ..harness import Harness, Program
+from ..harness.program import write_program
 from ..tools import Simulator, find_simulator
 from ..verdict import Outcome
 from .classic import classic_faults, with_faults
-from .equivalence import is_equivalent, scopes
+from .equivalence import find_excuses
 from .generated import Mutation, mutated_core, pick_mutations
 from .results import Mutant, MutationResult
 
 MOST_MUTANTS = 10_000
+# Every mutant in a build slows it, so once so few are left they get a build of their own.
+_FEW = 80
 # Scenarios up to this cost in all come before the equivalence proofs, and the rest after.
-_SECONDS_BEFORE_PROOFS = 0.1
+_SECONDS_BEFORE_PROOFS = 0.05
 _POWER_UPS = 12
+
+
+@dataclass(frozen=True)
+class _Test:
+    scenario: Scenario
+    program: Program
 
 
 def run_mutants(
@@ -37,7 +46,7 @@ def run_mutants(
     workers: int = 2,
     simulator: Simulator | None = None,
 ) -> MutationResult:
-    """`keep` gives the place for a file of that name. The default simulator is Verilator."""
+    """`keep` gives the place for the Verilog of any survivors. Verilator is the default."""
     if not 1 <= count <= MOST_MUTANTS:
         raise InputError(f"the number of mutants must be from 1 to {MOST_MUTANTS}")
     simulator = simulator or find_simulator("verilator")
@@ -46,105 +55,99 @@ def run_mutants(
 
     with tempfile.TemporaryDirectory() as scratch, worker_pool(workers) as pool:
         folder = Path(scratch)
+        tests = _tests(design, scenarios, folder)
+
         faults = classic_faults(design)
-        mutants = [Mutant(fault.description) for fault in faults]
+        classic = _Trial([Mutant(fault.description) for fault in faults], tests, pool)
         (folder / "classic.v").write_text(with_faults(design, faults))
-        with _trial(design, simulator, folder / "classic.v", scenarios, mutants, pool) as classic:
-            classic.play(classic.tests)
+        with Harness(design, simulator, [folder / "classic.v"], brief=True) as harness:
+            classic.play(harness)
 
         mutations = pick_mutations(design, folder, count, seed)
-        mutants = [Mutant(mutation.description, recipe=mutation.recipe) for mutation in mutations]
-        core = keep("mutants.v") if keep else folder / "all.v"
-        core.write_text(mutated_core(design, folder, mutations))
-        with _trial(design, simulator, core, scenarios, mutants, pool) as generated:
-            cheap = generated.cheap_tests()
-            generated.play(generated.tests[:cheap])
-            generated.excuse(folder, mutations)
-            generated.play(generated.tests[cheap:])
-    return MutationResult(tuple(classic.mutants), tuple(generated.mutants), len(scenarios), seed)
+        trial = _Trial([Mutant(m.description, recipe=m.recipe) for m in mutations], tests, pool)
+        _try_generated(design, simulator, folder, mutations, trial)
+        if keep and trial.alive:
+            survivors = [mutations[number - 1] for number in trial.alive]
+            keep("survivors.v").write_text(mutated_core(design, folder, survivors))
+    return MutationResult(tuple(classic.mutants), tuple(trial.mutants), len(scenarios), seed)
 
 
-Test = tuple[Scenario, Program]
+def _tests(design: Design, scenarios: Sequence[Scenario], folder: Path) -> list[_Test]:
+    """Cheapest first."""
+    tests = [
+        _Test(s, write_program(folder / f"program_{n}", design, s.events, s.traffic, s.seed))
+        for n, s in enumerate(scenarios)
+    ]
+    return sorted(tests, key=lambda test: test.program.clocks)
+
+
+def _try_generated(
+    design: Design, simulator: Simulator, folder: Path, mutations: list[Mutation], trial: "_Trial"
+) -> None:
+    def alive() -> list[Mutation]:
+        return [mutations[number - 1] for number in trial.alive]
+
+    def build() -> Harness:
+        (folder / "alive.v").write_text(mutated_core(design, folder, alive()))
+        return Harness(design, simulator, [folder / "alive.v"])
+
+    if len(mutations) > _FEW:
+        with build() as harness:
+            trial.play(harness, until=lambda: len(trial.alive) <= _FEW)
+    if not trial.alive:
+        return
+    costs = accumulate(run_seconds(design, "verilator", 0, t.program.clocks) for t in trial.tests)
+    cheap = sum(cost <= _SECONDS_BEFORE_PROOFS for cost in costs)
+    with build() as harness:
+        trial.play(harness, until=lambda: trial.played >= cheap)
+        for number, excuse in find_excuses(design, folder, alive(), trial.pool).items():
+            trial.record(number, excuse=excuse)
+        trial.play(harness)
 
 
 class _Trial:
-    """One build, and what has become of its mutants so far. Mutant N is at place N − 1."""
+    """What has become of some mutants so far. Mutant N is at place N − 1."""
 
-    def __init__(
-        self, harness: Harness, scenarios: Sequence[Scenario], mutants: list[Mutant], pool: Executor
-    ) -> None:
-        self._harness, self._pool, self.mutants = harness, pool, mutants
-        tests = [(scenario, harness.prepare(scenario)) for scenario in scenarios]
-        self.tests = sorted(tests, key=lambda test: test[1].clocks)
+    def __init__(self, mutants: list[Mutant], tests: list[_Test], pool: Executor) -> None:
+        self.mutants, self.tests, self.pool = mutants, tests, pool
+        self.played = 0
 
     @property
     def alive(self) -> list[int]:
         return [number for number, mutant in enumerate(self.mutants, 1) if mutant.survived]
 
-    def cheap_tests(self) -> int:
-        seconds = 0.0
-        for count, (_, program) in enumerate(self.tests):
-            seconds += run_seconds(self._harness.design, "verilator", 0, program.clocks)
-            if seconds > _SECONDS_BEFORE_PROOFS:
-                return count
-        return len(self.tests)
+    def record(self, number: int, **fate: str) -> None:
+        self.mutants[number - 1] = replace(self.mutants[number - 1], **fate)
 
-    def play(self, tests: Sequence[Test]) -> None:
-        with progress("Playing scenarios to the mutants", len(tests)) as advance:
-            for test in tests:
-                if alive := self.alive:
-                    self._round(test, alive)
+    def play(self, harness: Harness, until: Callable[[], bool] = lambda: False) -> None:
+        """Goes on with the next scenario, for every mutant that is still alive."""
+        with progress("Playing scenarios to mutants", len(self.tests) - self.played) as advance:
+            while self.alive and self.played < len(self.tests) and not until():
+                self._round(harness, self.tests[self.played])
+                self.played += 1
                 advance(1)
 
-    def excuse(self, folder: Path, mutations: list[Mutation]) -> None:
-        alive = [mutations[number - 1] for number in self.alive]
-        with progress("Proving survivors equivalent", len(alive)) as advance:
-            scope = scopes(self._harness.design, folder, alive)
-            verdicts = self._pool.map(lambda m: is_equivalent(scope[m.number], m), alive)
-            for mutation, equivalent in zip(alive, verdicts, strict=True):
-                if equivalent:
-                    place, excuse = mutation.number - 1, scope[mutation.number].excuse
-                    self.mutants[place] = replace(self.mutants[place], excuse=excuse)
-                advance(1)
-
-    def _round(self, test: Test, alive: list[int]) -> None:
-        name = test[0].name
-        sound, *outcomes = self._pool.map(lambda number: self._run(test, number), [0, *alive])
+    def _round(self, harness: Harness, test: _Test) -> None:
+        name, alive = test.scenario.name, self.alive
+        sound, *outcomes = self.pool.map(lambda number: _run(harness, test, number), [0, *alive])
         # Otherwise every mutant would seem to be caught.
         if not sound.passed:
             raise ToolError(f"with no fault turned on, the core fails {name}: {sound.failure}")
         for number, outcome in zip(alive, outcomes, strict=True):
+            if outcome.failure and not outcome.failure.startswith("sample "):
+                raise ToolError(f"{name} gave no verdict on a mutant: {outcome.failure}")
             if outcome.failure:
-                mutant = self.mutants[number - 1]
-                if not outcome.failure.startswith("sample "):
-                    raise ToolError(f"{name} gave no verdict on a mutant: {outcome.failure}")
-                self.mutants[number - 1] = replace(mutant, caught_by=name, failure=outcome.failure)
-
-    def _run(self, test: Test, number: int) -> Outcome:
-        scenario, program = test
-        harness, states = self._harness, [[]]
-        if scenario.power_up:
-            tries = range(1, _POWER_UPS * (harness.simulator.name == "verilator"))
-            states = [
-                harness.power_up_plusargs(n) for n in (0, *(scenario.seed + n for n in tries))
-            ]
-        for state in states:
-            outcome = harness.play(program, [f"+mutant={number}", *state])
-            if not outcome.passed:
-                break
-        return outcome
+                self.record(number, caught_by=name, failure=outcome.failure)
 
 
-@contextlib.contextmanager
-def _trial(
-    design: Design,
-    simulator: Simulator,
-    core: Path,
-    scenarios: Sequence[Scenario],
-    mutants: list[Mutant],
-    pool: Executor,
-) -> Iterator[_Trial]:
-    with contextlib.ExitStack() as stack:
-        with progress(f"Building {len(mutants)} mutants"):
-            harness = stack.enter_context(Harness(design, simulator, [core]))
-        yield _Trial(harness, scenarios, mutants, pool)
+def _run(harness: Harness, test: _Test, number: int) -> Outcome:
+    states: list[list[str]] = [[]]
+    if test.scenario.power_up:
+        tries = range(1, _POWER_UPS if harness.simulator.name == "verilator" else 0)
+        seeds = (0, *(test.scenario.seed + n for n in tries))
+        states = [harness.power_up_plusargs(seed) for seed in seeds]
+    for state in states:
+        outcome = harness.play(test.program, [f"+mutant={number}", *state])
+        if not outcome.passed:
+            break
+    return outcome

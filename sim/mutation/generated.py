@@ -16,8 +16,10 @@ SELECT = "mutant"
 SELECT_BITS = 16
 SOUND_CORE = "core.il"
 
-# Only as much tidying as leaves each operator of the source a cell, and no cell with dead bits.
-_PREPARE = ("proc -norom", "setattr -unset init", "opt -hier", "wreduce", "opt -hier -purge")
+# Each operator of the source stays a cell, and each register gets its enable and reset as pins.
+_PREPARE = ("proc -norom", "setattr -unset init", "opt", "wreduce", "opt -purge")
+# A fault on a clock makes a race, and these pins of Yosys's RAM cell are not in the source.
+_LEFT_ALONE = re.compile(r"(\w+_)?CLK|clk|RD_(ARST|SRST|EN)")
 _MODES = {
     "const0": "is stuck at 0",
     "const1": "is stuck at 1",
@@ -58,8 +60,7 @@ def pick_mutations(design: Design, folder: Path, count: int, seed: int) -> list[
     for line in (folder / "mutations.ys").read_text().splitlines():
         words = line.split()[1:]
         options = {key[1:]: value for key, value in zip(words[::2], words[1::2], strict=True)}
-        # A fault on a clock makes a race, and what a simulator does with that shows nothing.
-        if not options["port"].upper().endswith("CLK"):
+        if not _LEFT_ALONE.fullmatch(options["port"]):
             recipe = re.sub(r" -(wire|wirebit|src) \S+", "", line)
             described = _describe(design, options, cell_types, verilog.splitlines())
             mutations.append(Mutation(len(mutations) + 1, options["module"], recipe, described))

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from ...common.errors import ToolError
+
 _SYMBOL = re.compile(r"([io])(\d+) (\S+?)(?:\[(\d+)\])?(?: .*)?$")
 
 
 @dataclass(frozen=True)
 class Circuit:
-    """Its latches start at zero; what powers up at random is loaded from inputs with no name."""
+    """Its latches start at zero; what powers up at random is loaded from inputs."""
 
     inputs: list[int]
     latches: list[tuple[int, int]]
@@ -40,6 +42,17 @@ class Circuit:
             gates,
             {(s[1], int(s[2])): (s[3], int(s[4] or 0)) for s in symbols},
         )
+
+    def ports(self, side: str) -> dict[tuple[str, str], dict[int, int]]:
+        """The places of the inputs ("i") or outputs ("o"), by instance and port, then by bit."""
+        found: dict[tuple[str, str], dict[int, int]] = {}
+        for (its_side, place), (name, bit) in self.names.items():
+            if its_side == side and not name.startswith("init:"):
+                instance, _, port = name.rpartition(".")
+                found.setdefault((instance, port), {})[bit] = place
+        if side == "o" and sum(map(len, found.values())) != len(self.outputs):
+            raise ToolError("Yosys left an output of the circuit without a name")
+        return found
 
 
 class Graph:

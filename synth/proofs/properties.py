@@ -36,6 +36,8 @@ class Part:
     alone: str | None = None
     """The instance whose module is proved by itself, in place of the whole core."""
     engine: tuple[str, ...] = INDUCTION
+    search_from: int = 0
+    """A long trace is found far sooner if the shorter ones need not be ruled out first."""
     context: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -120,10 +122,11 @@ def _bus(design: Design) -> Proof:
 def _freeze(design: Design) -> Proof:
     folded = design.architecture == "folded"
     shrunk = reduced(design, lanes=2 if folded else _MOST_LANES, slots=_MOST_RAM_SLOTS)
-    taps = [f"datapath.tap_{lane}" for lane in range(shrunk.timing.lanes)]
+    timing = shrunk.timing
+    taps = [f"datapath.tap_{lane}" for lane in range(timing.lanes)]
     weights: list[tuple[Any, ...]] = [(f"{tap}.weight_register",) for tap in taps]
     if folded:
-        slots = range(shrunk.timing.taps_per_lane)
+        slots = range(timing.taps_per_lane)
         rams = ["weight_ram", *["held_weight_ram"] * design.protect]
         weights = [(f"{tap}.{ram}", slot) for tap in taps for ram in rams for slot in slots]
     part = Part(
@@ -132,7 +135,12 @@ def _freeze(design: Design) -> Proof:
         shrunk,
         {"weights_stand_still": Fault("freeze is ignored", "schedule.freeze", "1'b0")},
         "the weight adders give any value",
-        free_instances=(f"{_TAP}.weight_adder", *["/registers"] * design.registers),
+        free_instances=(
+            f"{_TAP}.weight_adder",
+            *["/registers"] * design.registers,
+            *["judge"] * design.protect,
+        ),
+        search_from=timing.reset_clocks + (timing.update_delay + 4) * timing.clocks_per_sample + 4,
         context={"weights": weights},
     )
     return Proof("freeze", "A frozen sample causes no update", (part,))

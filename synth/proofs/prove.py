@@ -20,8 +20,7 @@ Keep = Callable[[str], Path]
 
 TIMEOUT = 600
 """Seconds for each call to Yosys, far more than any should take."""
-# Traces are short where induction proves the claim, and BMC finds them soonest.
-_SEARCH = ("bmc3 -F 200",)
+_SEARCH_CLOCKS = 200
 
 
 def prove(
@@ -66,7 +65,8 @@ def prove_part(
         if keep:
             keep(f"proofs/{part.template}.v").write_text(sound.harness)
 
-        search = _SEARCH if part.engine == INDUCTION else part.engine
+        bounded = f"bmc3 -S {part.search_from} -F {part.search_from + _SEARCH_CLOCKS}"
+        search = (bounded,) if part.engine == INDUCTION else part.engine
         questions = [[*sound.reading(sound.checks), *part.engine]]
         questions += [[*sound.reading((cover,)), *search] for cover in sound.covers]
         questions += [[*circuit.reading((check,)), *search] for check, circuit in faulty.items()]
@@ -91,7 +91,7 @@ def prove_part(
 def _counterexample(
     part: Part, circuit: Circuit, verdict: Answer, folder: Path, keep: Keep | None, timeout: float
 ) -> str:
-    search = f"bmc3 -F {verdict.clocks + 200}"
+    search = f"bmc3 -F {verdict.clocks + _SEARCH_CLOCKS}"
     questions = [[*circuit.reading((check,)), search] for check in circuit.checks]
     answers = zip(circuit.checks, check_models(questions, folder, timeout), strict=True)
     failures = [(answer.clocks, check) for check, answer in answers if answer.rises]
