@@ -1,4 +1,4 @@
-"""Routed clock of the pipelined presets on an LFE5UM5G-85F, beside the paper's parallel core."""
+"""Routed clock of the pipelined presets on an LFE5UM5G-85F. Each takes about 4 CPU minutes."""
 
 from _synth import measure, verdict
 from ssslms.report.terminal import print_table
@@ -10,15 +10,14 @@ LITEDSP_MHZ = 114
 
 
 def main():
-    results = measure(
-        {name: name for name in ("fast", "equaliser", "paper")}, device=DEVICE, route=True
-    )
+    results = measure({name: name for name in ("fast", "equaliser")}, device=DEVICE, route=True)
     print_table(
-        ["design", "MHz", "multipliers", "LUTs", "flip-flops"],
+        ["design", "MHz", "multipliers", "LUT-equivalents", "RAM LUTs", "flip-flops"],
         [
             [name, f"{result.fmax_mhz:.1f}", result.multipliers]
-            + [result.fit.utilisation[kind].used for kind in ("LUTs", "flip-flops")]
+            + [f"{n:,}" for n in (total.lut_equivalents, total.ram_luts, total.flip_flops)]
             for name, result in results.items()
+            for total in [result.area.total]
         ],
         title=f"{DEVICE}, 64 taps, one sample a clock",
     )

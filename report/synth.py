@@ -66,7 +66,7 @@ def hertz(rate: float) -> str:
 
 def _title(result: SynthResult) -> str:
     design, area, lanes = result.design, result.area, result.design.timing.lanes
-    shape = design.architecture
+    shape: str = design.architecture
     if shape == "folded":
         shape += f" on {lanes} lane{'s' * (lanes > 1)}"
     where = area.family if isinstance(area, FpgaArea) else f"{area.library} gates"

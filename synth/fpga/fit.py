@@ -72,7 +72,7 @@ def folded(design: Design, lanes: int) -> Design:
 def most_lanes(design: Design, part: Part, at_most: int) -> int | None:
     """The most lanes on which, by an estimate, `design` fits in `part`."""
     options = range(1, min(at_most, _MAX_LANES) + 1)
-    lanes = bisect.bisect(options, 1, key=lambda n: _load(_least(folded(design, n), part)))
+    lanes = bisect.bisect(options, 1.0, key=lambda n: _load(_least(folded(design, n), part)))
     while lanes:
         candidate = folded(design, lanes)
         lanes, total = candidate.timing.lanes, _estimate(candidate, part)

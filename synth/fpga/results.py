@@ -64,7 +64,8 @@ class CriticalPath:
         return self.multiplier_ns + self.logic_ns + self.routing_ns
 
     def __str__(self) -> str:
-        blocks = self.through
+        within_one = all(block in self.start and block in self.end for block in self.through)
+        blocks = () if within_one else self.through
         listed = f"{', '.join(blocks[:-1])} and {blocks[-1]}" if blocks[1:] else "".join(blocks)
         shares = {"multipliers": self.multiplier_ns, "logic": self.logic_ns}
         spent = [f"{ns:.1f} in {kind}" for kind, ns in shares.items() if ns]
