@@ -19,6 +19,7 @@ def _samples(
     s, history, counts = state[0], block.history, block.saturations
     # No weight is nearer to a rail than this.
     headroom = 0
+    total, summed = 0, False
     now = (len(block.d) - start + k.bulk_delay) * k.inputs
     for n in range(uint64(start), uint64(end)):
         now -= k.inputs
@@ -29,9 +30,8 @@ def _samples(
         )
         slot = uint64(s.slot * options)
         protecting = options and s.protecting != 0
-        total = taps.filter_taps(
-            k, weights, history, now, regressors[slot], lms_step, zero, options
-        )
+        if not summed:
+            total = taps.sum_of_terms(k, weights, history, now, zero, options)
         shown = scalars.outputs(
             k, total, block.d[n], levels, control.train, counts, not protecting, options
         )
@@ -41,7 +41,7 @@ def _samples(
             scalars.observe(k, s, history, now)
         verdict, settled = 0, options and s.calm >= protection.SETTLED
         if options and k.protect:
-            total = taps.sum_of_terms(k, held_weights, history, now, zero)
+            total = taps.sum_of_terms(k, held_weights, history, now, zero, options)
             held = scalars.outputs(
                 k, total, block.d[n], levels, control.train, counts, protecting, options
             )
@@ -66,6 +66,7 @@ def _samples(
             else:
                 gain = scalars.round_half_even(e * step, k.gain_shift)
             update.gain = scalars.saturate(gain, -k.path_max, k.path_max, counts, 2, 1)
+            taps.form_regressors(k, weights, history, now, regressors[slot], lms_step, options)
             if options and k.leak_shift:
                 s.leak_age = s.leak_age + 1 if s.leak_age + 1 < k.leak_period else 0
                 update.leak = s.leak_age == 0
@@ -76,7 +77,7 @@ def _samples(
         if options:
             s.slot = s.slot + 1 if s.slot + 1 < len(updates) else 0
         slot = uint64(s.slot * options)
-        due = updates[slot]
+        due, summed = updates[slot], False
         if verdict == protection.SAVE:
             taps.copy(weights, held_weights)
         if verdict == protection.RESTORE:
@@ -84,8 +85,11 @@ def _samples(
             headroom = 0
         elif due.adapt:
             headroom -= (abs(due.gain) * (k.path_max + 1) << k.update_up >> k.update_down) + 1
-            if headroom >= 0 and not due.leak:
-                taps.update(k, weights, regressors[slot], due.gain)
+            summed = headroom >= 0 and not due.leak and now >= k.inputs
+            if summed:
+                total = taps.update_and_sum(
+                    k, weights, regressors[slot], due.gain, history, now - k.inputs, zero, options
+                )
             else:
                 refused, headroom = taps.checked_update(
                     k, weights, regressors[slot], due.gain, due.leak

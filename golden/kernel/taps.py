@@ -1,4 +1,7 @@
-"""The passes over all taps. `total` comes in as zeros that are wide enough for the sum."""
+"""The passes over all taps. `total` comes in as zeros that are wide enough for the sum.
+
+The busiest loops are `while` loops, which LLVM does not unroll: at 64 taps that would cost time.
+"""
 
 from typing import Any
 
@@ -17,22 +20,27 @@ def _magnitude(codes: Any) -> Any:
 
 
 @inlined
-def filter_taps(
-    k: Constants,
-    weights: Any,
-    history: Any,
-    now: int,
-    regressors: Any,
-    lms_step: bool,
-    total: Any,
-    options: bool,
+def sum_of_terms(
+    k: Constants, weights: Any, history: Any, now: int, total: Any, options: bool
 ) -> int:
-    """The sum of the terms. Leaves the regressors in `regressors`."""
+    i = 0
+    while True:
+        coefficient = load(weights, i) >> k.guard_bits * options
+        total += coefficient * load(history, now + i) >> k.term_shift
+        i += LANES
+        if i >= len(weights):
+            return add_up(total)
+
+
+@inlined
+def form_regressors(
+    k: Constants, weights: Any, history: Any, now: int, target: Any, lms_step: bool, options: bool
+) -> None:
+    """A pass of its own, which the processor runs while it waits for the gain."""
     i = 0
     while True:
         w, x = load(weights, i), load(history, now + i)
         product = (w >> k.guard_bits * options) * x
-        total += product >> k.term_shift
         if lms_step:
             regressor = x << k.x_up >> k.x_down * options
         elif not (options and k.blend):
@@ -41,21 +49,13 @@ def filter_taps(
             regressor = (product << k.product_up >> k.product_down) ^ sign(w)
             regressor += x << k.epsilon_up >> k.epsilon_down
             regressor = min(max((regressor + 2) >> 2, ~k.path_max), k.path_max)
-        store(regressors, i, regressor)
+        store(target, i, regressor)
         i += LANES
         if i >= len(weights):
             break
     if k.total_taps % LANES:
         padding = load(_LANE_NUMBERS, 0) > k.total_taps % LANES - 1
-        store(regressors, i - LANES, regressor - (regressor & padding))
-    return add_up(total)
-
-
-@inlined
-def sum_of_terms(k: Constants, weights: Any, history: Any, now: int, total: Any) -> int:
-    for i in range(0, len(weights), LANES):
-        total += (load(weights, i) >> k.guard_bits) * load(history, now + i) >> k.term_shift
-    return add_up(total)
+        store(target, i - LANES, regressor - (regressor & padding))
 
 
 @inlined
@@ -77,14 +77,25 @@ def _stepped(k: Constants, w: Any, regressor: Any, gain: int) -> Any:
 
 
 @inlined
-def update(k: Constants, weights: Any, regressors: Any, gain: int) -> None:
-    """An update with no leak that cannot reach a rail, as nearly all are."""
+def update_and_sum(
+    k: Constants,
+    weights: Any,
+    regressors: Any,
+    gain: int,
+    history: Any,
+    now: int,
+    total: Any,
+    options: bool,
+) -> int:
+    """An update with no leak that cannot reach a rail, as nearly all are, and `sum_of_terms`."""
     i = 0
     while True:
-        store(weights, i, _stepped(k, load(weights, i), load(regressors, i), gain))
+        w = _stepped(k, load(weights, i), load(regressors, i), gain)
+        store(weights, i, w)
+        total += (w >> k.guard_bits * options) * load(history, now + i) >> k.term_shift
         i += LANES
         if i >= len(weights):
-            break
+            return add_up(total)
 
 
 @inlined
