@@ -19,7 +19,7 @@ _templates.filters["data_uri"] = data_uri
 _templates.globals["version"] = version("ssslms")
 
 
-def render_page(template: str, *, title: str, **context: Any) -> str:
+def render_page(template: str, *, title: str = "", **context: Any) -> str:
     """Fill `template`, which extends `base.html.j2` and draws on `macros.html.j2`."""
     return _templates.get_template(template).render(title=title, **context)
 
