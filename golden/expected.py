@@ -91,14 +91,15 @@ def _filter(
     model: CompiledModel, samples: Samples, late: _LateWeightFlag, watch: Sequence[int]
 ) -> tuple[Outputs, NDArray[np.int64] | None]:
     """The last sample goes through alone, to tell its refusals from the earlier ones."""
-    parts, rows, refused = [], [], []
+    parts: list[Outputs] = []
+    rows, refused = [], []
     for part in (samples[:-1], samples[-1:]):
         before = model.saturations.weight
         stops = np.arange(bool(parts), len(part.d) + 1) if watch else ()
         outputs, weights = model.trace(part.x, part.d, stops, part.controls)
-        parts.append(vars(outputs).values())
+        parts.append(outputs)
         rows.append(weights[:, list(watch)])
         refused.append(model.saturations.weight > before)
     late.filtered(*refused)
-    joined = Outputs(*map(np.concatenate, zip(*parts, strict=True)))
+    joined = Outputs(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
     return joined, np.concatenate(rows) if watch else None

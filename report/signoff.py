@@ -99,9 +99,7 @@ def _coverage(coverage: Coverage) -> Markup:
         more = len(tests) - _TESTS_NAMED
         met_by = ", ".join(tests[:_TESTS_NAMED]) + f" and {more} more" * (more > 0)
         points.append((point, met_by or point.out_of_reach, f"{sum(point.hits.values()):,}"))
-    return Markup(
-        render_page("signoff_coverage.html.j2", title="", coverage=coverage, points=points)
-    )
+    return Markup(render_page("signoff_coverage.html.j2", coverage=coverage, points=points))
 
 
 _DETAILS: dict[str, Callable[[Any], Markup]] = {

@@ -39,7 +39,8 @@ def library_job(design: Design, scenario: Scenario) -> Job:
     """For a scenario of loads, then frames at the design's own settings, then a read."""
     field, taps = field_bits(design), design.total_taps
     watched = sorted({0, taps // 2, taps - 1}) * design.weight_access
-    loads, frames, rows, weights = [], [], [], []
+    loads, frames, weights = [], [], []
+    rows: list[list[int]] = []
     for answer in expect(design, scenario.events, watched):
         match answer.event:
             case Load(address, code) if address < taps:

@@ -49,7 +49,7 @@ class Script:
 
     # Stimuli
 
-    def pick(self, options: ArrayLike, shape: Any = None) -> Any:
+    def pick(self, options: Any, shape: Any = None) -> Any:
         return self.rng.choice(np.asarray(options), shape)
 
     def chance(self, share: float, count: int) -> NDArray[np.bool_]:
@@ -87,7 +87,7 @@ class Script:
         if self.design.weight_access or not isinstance(event, Read | Load):
             self._events.append(event)
 
-    def send(self, x: ArrayLike, d: ArrayLike, **controls: Any) -> None:
+    def send(self, x: ArrayLike, d: ArrayLike, /, **controls: Any) -> None:
         """One `x` column goes to every input, and one `d` goes with every sample."""
         columns = np.asarray(x, np.int64).reshape(np.shape(x)[0], -1)
         columns = np.broadcast_to(columns, (len(columns), self.design.inputs))
