@@ -31,6 +31,7 @@ def section(result: MutationResult) -> Markup:
     return Markup(
         render_page(
             "mutation_section.html.j2",
+            title="Mutation testing",
             result=result,
             kind=_kind(result),
             catches=catches.most_common(),

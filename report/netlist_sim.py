@@ -20,7 +20,7 @@ def show(result: NetlistsResult) -> None:
 def section(result: NetlistsResult) -> Markup:
     """The body of the report's section on the netlists."""
     context = {"headers": _HEADERS, "rows": _rows(result, str), "notes": _notes(result)}
-    return Markup(render_page("netlist_sim_section.html.j2", **context))
+    return Markup(render_page("netlist_sim_section.html.j2", title="Netlists", **context))
 
 
 def _rows(result: NetlistsResult, mark: Callable[[Kind], object]) -> list[list[object]]:

@@ -35,7 +35,15 @@ def show(result: ProofsResult) -> None:
 
 def section(result: ProofsResult) -> Markup:
     """The body of the report's section on the proofs."""
-    return Markup(render_page("proofs_section.html.j2", result=result, kinds=_KINDS, reach=_reach))
+    return Markup(
+        render_page(
+            "proofs_section.html.j2",
+            title="Formal proofs",
+            result=result,
+            kinds=_KINDS,
+            reach=_reach,
+        )
+    )
 
 
 def _reach(part: PartResult) -> str:

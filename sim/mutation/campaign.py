@@ -25,7 +25,7 @@ from .results import Mutant, MutationResult
 MOST_MUTANTS = 10_000
 # Every mutant in a build slows it, so once so few are left they get a build of their own.
 _FEW = 80
-# Scenarios up to this cost in all come before the equivalence proofs, and the rest after.
+# Scenarios up to this cost in all come before the quick equivalence proofs, and the rest after.
 _SECONDS_BEFORE_PROOFS = 0.05
 _POWER_UPS = 12
 
@@ -91,6 +91,11 @@ def _try_generated(
         (folder / "alive.v").write_text(mutated_core(design, folder, alive()))
         return Harness(design, simulator, [folder / "alive.v"])
 
+    def excuse(thorough: bool) -> None:
+        excuses = find_excuses(design, folder, alive(), trial.pool, thorough=thorough)
+        for number, proved in excuses.items():
+            trial.record(number, excuse=proved)
+
     if len(mutations) > _FEW:
         with build() as harness:
             trial.play(harness, until=lambda: len(trial.alive) <= _FEW)
@@ -100,9 +105,9 @@ def _try_generated(
     cheap = sum(cost <= _SECONDS_BEFORE_PROOFS for cost in costs)
     with build() as harness:
         trial.play(harness, until=lambda: trial.played >= cheap)
-        for number, excuse in find_excuses(design, folder, alive(), trial.pool).items():
-            trial.record(number, excuse=excuse)
+        excuse(thorough=False)
         trial.play(harness)
+    excuse(thorough=True)
 
 
 class _Trial:

@@ -17,15 +17,10 @@ from .generated import SELECT, SOUND_CORE, Mutation
 from .miter import Circuit, Graph
 
 # The limits count work, not seconds, so a busy machine gives the same verdicts.
-_QUESTION = (
-    "read_aiger miter.aig",
-    "scleanup",
-    "lcorr",
-    "scleanup",
-    "ifraig -C 100",
-    "lcorr",
-    "pdr -F 30 -C 20000",
-)
+_SWEEP = ("read_aiger miter.aig", "scleanup", "lcorr", "scleanup", "ifraig -C 100", "lcorr")
+_SEARCHES = {False: "pdr -F 5 -C 2000", True: "pdr -F 20 -C 20000"}
+# So few tap sections can stay inside the core, which shows how it uses them.
+_MOST_LANES_INSIDE = 2
 _TIMEOUT = 180
 _RAM_QUALIFIERS = {"WR_ADDR": "WR_EN", "WR_DATA": "WR_EN"}
 _CORE_EXCUSE = (
@@ -47,13 +42,17 @@ class Scope:
 
 
 def find_excuses(
-    design: Design, folder: Path, mutations: list[Mutation], pool: Executor
+    design: Design, folder: Path, mutations: list[Mutation], pool: Executor, *, thorough: bool
 ) -> dict[int, str]:
-    """For each mutation that is proved harmless, by its number, what was proved."""
+    """For each mutation that is proved harmless, by its number, what was proved.
+
+    A `thorough` search proves more, but is slow to give up on a mutation that does harm.
+    """
     excuses = {}
     with progress("Proving survivors harmless", len(mutations)) as advance:
-        scope = scopes(design, folder, mutations)
-        verdicts = pool.map(lambda m: is_equivalent(scope[m.number], m), mutations)
+        whole = thorough and design.timing.lanes <= _MOST_LANES_INSIDE
+        scope = _scopes(design, folder, mutations, whole)
+        verdicts = pool.map(lambda m: _is_equivalent(scope[m.number], m, thorough), mutations)
         for mutation, equivalent in zip(mutations, verdicts, strict=True):
             if equivalent:
                 excuses[mutation.number] = scope[mutation.number].excuse
@@ -61,16 +60,18 @@ def find_excuses(
     return excuses
 
 
-def scopes(design: Design, folder: Path, mutations: list[Mutation]) -> dict[int, Scope]:
+def _scopes(
+    design: Design, folder: Path, mutations: list[Mutation], whole: bool
+) -> dict[int, Scope]:
     """Where each mutation is to be judged, by its number."""
-    tap, ram = tap_module(design), "t:$mem_v2"
-    units = [tap, *(name for name in Source(design).modules if name.endswith("_tree"))]
+    trees = [name for name in Source(design).modules if name.endswith("_tree")]
+    units, ram = [] if whole else [tap_module(design), *trees], "t:$mem_v2"
     groups: dict[str, list[Mutation]] = {}
     for mutation in mutations:
         unit = next((unit for unit in units if mutation.module.startswith(unit)), design.name)
         groups.setdefault(unit, []).append(mutation)
 
-    found = {}
+    found: dict[int, Scope] = {}
     for top, group in groups.items():
         if top == design.name:
             boxes = [*(f"t:{unit}" for unit in units), ram, "t:$mul"]
@@ -100,12 +101,12 @@ def _qualifiers(design: Design) -> dict[str, str]:
     }
 
 
-def is_equivalent(scope: Scope, mutation: Mutation) -> bool:
+def _is_equivalent(scope: Scope, mutation: Mutation, thorough: bool) -> bool:
     """True only if proved, for any number of clocks from any power-up state that both share."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         _write_miter(scope, mutation.number, folder / "miter.aig")
-        (answer,) = check_models([_QUESTION], folder, _TIMEOUT)
+        (answer,) = check_models([[*_SWEEP, _SEARCHES[thorough]]], folder, _TIMEOUT)
         return answer.rises is False
 
 

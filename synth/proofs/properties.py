@@ -11,6 +11,8 @@ from ...hdl.skip import waits_a_clock
 
 INDUCTION = ("scorr -F 2 -C 100000", "pdr")
 """Signal correspondence proves what is inductive, and leaves the rest to PDR."""
+PDR = ("lcorr", "pdr")
+"""Only equal registers are merged first, which stays quick with thousands of them."""
 REACHABILITY = ("scorr", "addflop", "reach -F 1000000 -B 5000000")
 """Every reachable state, as a BDD: counters that run side by side defeat PDR."""
 
@@ -140,6 +142,7 @@ def _freeze(design: Design) -> Proof:
             *["/registers"] * design.registers,
             *["judge"] * design.protect,
         ),
+        engine=PDR,
         search_from=timing.reset_clocks + (timing.update_delay + 4) * timing.clocks_per_sample + 4,
         context={"weights": weights},
     )

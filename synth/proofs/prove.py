@@ -13,7 +13,7 @@ from ...common.progress import progress
 from ...design import Design
 from ...design.reduced import reduced_size
 from .circuit import Circuit, build, write_trace
-from .properties import INDUCTION, Part, proofs
+from .properties import REACHABILITY, Part, proofs
 from .results import PartResult, ProofResult, ProofsResult, Status, Witness
 
 Keep = Callable[[str], Path]
@@ -66,7 +66,7 @@ def prove_part(
             keep(f"proofs/{part.template}.v").write_text(sound.harness)
 
         bounded = f"bmc3 -S {part.search_from} -F {part.search_from + _SEARCH_CLOCKS}"
-        search = (bounded,) if part.engine == INDUCTION else part.engine
+        search = REACHABILITY if part.engine == REACHABILITY else (bounded,)
         questions = [[*sound.reading(sound.checks), *part.engine]]
         questions += [[*sound.reading((cover,)), *search] for cover in sound.covers]
         questions += [[*circuit.reading((check,)), *search] for check, circuit in faulty.items()]

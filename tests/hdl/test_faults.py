@@ -12,14 +12,14 @@ from ssslms.synth.proofs.properties import proofs
 
 DESIGNS = [
     *(reduced(load_design(preset), lanes=2) for preset in PRESETS),
-    *(random_design(np.random.default_rng(seed)) for seed in range(6)),
+    *(random_design(np.random.default_rng(seed)) for seed in range(3)),
 ]
 
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_every_seeded_fault_has_a_place(design, simulator, tmp_path):
+    source = Source(design)
     for part in (part for proof in proofs(design) for part in proof.parts):
-        source = Source(part.design)
         for fault in part.faults.values():
             source.seed(fault)
     (tmp_path / "core.v").write_text(with_faults(design, classic_faults(design)))

@@ -25,13 +25,15 @@ def play(simulator, family, netlist, cells):
 )
 def test_a_netlist_matches_the_model_and_a_spoilt_one_does_not(family, stand_ins, simulator):
     netlist, cells = netlist_sim.mapped_netlist(DESIGN, family)
-    run = play(simulator("icarus"), family, netlist, cells)
+    # Icarus cannot read Yosys's ECP5 models.
+    found = simulator("verilator" if family is ECP5 else "icarus")
+    run = play(found, family, netlist, cells)
     assert run.passed, run.failure
     assert (run.samples, run.stand_ins) == (SCENARIOS[0].samples, stand_ins)
     assert ("ours stood in" in report.section(NetlistsResult((run,)))) == bool(stand_ins)
 
     unsigned = re.sub(r"\.(SIGNEDA|A_SIGNED)\(.*\)", r".\1(1'b0)", netlist)
-    spoilt = play(simulator("icarus"), family, unsigned, cells)
+    spoilt = play(found, family, unsigned, cells)
     assert re.match(r"zero_crossing: sample \d+", spoilt.failure)
     assert NetlistsResult((run, spoilt)).failed
 
