@@ -1,5 +1,6 @@
-"""The activity engine against Icarus, on the gate netlist of `paper`."""
+"""The activity engine against Icarus, on one gate netlist: `activity.py [TAPS]`."""
 
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -13,8 +14,10 @@ from ssslms.synth.netlist.mapping import synthesise
 from ssslms.synth.netlist.words import LANES
 
 TARGET = 1000
-# Icarus gets few clocks, and early ones: with the delay line still filling, they favour it.
-ICARUS_CLOCKS, OWN_CLOCKS = 32, 1008
+# Icarus needs minutes for all 64 taps. Its clocks are the first, which favour it: the delay line
+# is still filling.
+TAPS = int(sys.argv[1]) if sys.argv[1:] else 8
+ICARUS_CLOCKS, OWN_CLOCKS = 63, 4032
 
 
 def main():
@@ -22,7 +25,7 @@ def main():
     if tool is None:
         print("activity engine: NOT RUN, since Icarus is missing (run `ssslms setup`)")
         return
-    design = Design()
+    design = Design(taps=TAPS)
     netlist = synthesise(to_verilog(design), design.name)
     inputs = filter_inputs(design, netlist, OWN_CLOCKS + 1, LANES)
     first = inputs[: ICARUS_CLOCKS + 1]

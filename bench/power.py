@@ -148,11 +148,13 @@ def opensta():
 
 def table():
     if _data.available("the built-in table against its source"):
-        design, netlist = core("paper")
+        design, netlist = core("paper", "taps=8")
         full = replace(netlist, library=read_liberty(_data.FOLDER / SG13G2))
-        ours, theirs = (measure(design, each).headline.total.energy for each in (netlist, full))
+        ours, theirs = (
+            measure(design, each, samples=250).headline.total.energy for each in (netlist, full)
+        )
         print(
-            f"`paper` takes {ours:,.0f} pJ by the built-in table and {theirs:,.0f} by the whole "
+            f"8 taps take {ours:,.0f} pJ by the built-in table and {theirs:,.0f} by the whole "
             f"file: {ours / theirs - 1:+.1%}, target 5%: {verdict(abs(ours / theirs - 1) <= 0.05)}"
         )
 

@@ -111,7 +111,7 @@ def _by_block(result: PowerResult) -> Table:
     blocks = {**headline.blocks, "total": headline.total}
     if not result.has_energy:
         return ["block", "toggles", "share"], [
-            [_words(name), _number(part.toggles), f"{part.toggles / headline.total.toggles:.0%}"]
+            [_words(name), _number(part.toggles), f"{part.toggles / (headline.total.toggles or 1):.0%}"]
             for name, part in blocks.items()
         ]
     areas = {name: size.area_um2 for name, size in result.area.blocks.items()}

@@ -80,7 +80,10 @@ class _Reader:
         chosen[Gate.BUF] = min(
             gates[Gate.BUF], key=lambda cell: cell.area * float(cell.delay.at(0, load))
         )
-        return Library(self._library.name, self._voltage(), chosen, min(flops, key=_size))
+        library = Library(self._library.name, self._voltage(), chosen, min(flops, key=_size))
+        if library.tick <= 0:
+            raise ValueError(f"its inverter, {chosen[Gate.INV].name}, has no delay")
+        return library
 
     def _as_gate(self, cell: Group) -> list[tuple[Gate, Cell]]:
         inputs, outputs = _pins(cell, "input"), _pins(cell, "output")
@@ -125,7 +128,7 @@ class _Reader:
         if not (delays and slews and outputs[0].all("internal_power")):
             return []
 
-        energies = []
+        energies: list[Table] = []
         for output in outputs:
             by_cause = [_related(output.all("internal_power"), pin) for pin in causes]
             energy = _mean([self._energy(groups) for groups in by_cause if groups])

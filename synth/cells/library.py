@@ -38,7 +38,7 @@ def _place(axis: Reals, points: ArrayLike) -> tuple[NDArray[np.intp], Reals]:
     """The interval that serves each point, and how far along it the point lies."""
     index = np.searchsorted(axis[1:-1], np.asarray(points))
     widths = np.append(np.diff(axis), np.inf)
-    return index, (points - axis[index]) / widths[index]
+    return index, (np.asarray(points) - axis[index]) / widths[index]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """A heap of cells to a netlist: unused cells dropped, busy nets buffered, gates put in order."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -101,7 +103,7 @@ def _buffer(heap: Heap) -> bool:
     is_first = (rank == 0) | (np.diff(share, prepend=0) != 0)
     firsts = np.flatnonzero(is_first)
 
-    def common(column: NDArray[np.integer], otherwise: int) -> NDArray[np.integer]:
+    def common(column: NDArray[Any], otherwise: int) -> NDArray[Any]:
         low, high = (pick.reduceat(column[cells], firsts) for pick in (np.minimum, np.maximum))
         return np.append(column, np.where(low == high, low, otherwise).astype(column.dtype))
 

@@ -134,7 +134,7 @@ def _read_module(source: dict[str, Any], modules: dict[str, Any]) -> _Module:
         if not name.startswith(("$", "_")) and stored.issuperset(bits[bits > ONE].tolist())
         if bits.max(initial=0) > ONE
     }
-    register_blocks = {
+    register_blocks: dict[int, int] = {
         bit: block
         for name, bits in registers.items()
         if (block := block_of_register(name)) is not None

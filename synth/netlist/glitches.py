@@ -7,6 +7,9 @@ whole waveforms, a word for each tick of time, to its output's.
 Delays are inertial, as in Verilog: a pulse shorter than a gate's delay does not pass it.
 """
 
+import math
+import threading
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -15,6 +18,9 @@ from .netlist import Netlist, Nets
 from .words import Words, gate_terms, of_three, ones
 
 Ticks = NDArray[np.int32]
+
+# On a netlist so large that their waveforms would pass 1 GB, threads take turns.
+_WORDS_AT_ONCE = 2**27
 
 
 class GlitchSimulator:
@@ -30,15 +36,18 @@ class GlitchSimulator:
         self._slots, settled = _plan(netlist.fanin, self._delays)
         self.longest_path = int(settled.max())
         """Ticks from the clock edge until no net can change any more."""
+        self._waves = int(self._slots.max()) + 1, self.longest_path + 2 * int(delays.max()) + 2
+        self._memory = threading.Semaphore(max(_WORDS_AT_ONCE // math.prod(self._waves), 1))
 
     def count(self, trace: Words, clocks: int) -> NDArray[np.int64]:
         """Every change of each net in the `clocks` of one row of trace words."""
-        netlist = self._netlist
-        room = self.longest_path + 2 * int(self._delays.max()) + 2
-        waves = np.empty((self._slots.max() + 1, room), np.uint64)
+        netlist, valid = self._netlist, np.uint64((1 << clocks) - 1)
         toggles = np.zeros(netlist.nets, np.int64)
         gates = netlist.kinds, netlist.fanin, self._delays, self._slots
-        _replay(*gates, np.ascontiguousarray(trace), np.uint64((1 << clocks) - 1), waves, toggles)
+        with self._memory:
+            waves = np.empty(self._waves, np.uint64)
+            _replay(*gates, np.ascontiguousarray(trace), valid, waves, toggles)
+            del waves
         return toggles
 
 
@@ -72,7 +81,7 @@ def _plan(fanin: Nets, delays: Ticks) -> tuple[Ticks, Ticks]:
         for each in involved:
             if last_reader[each] == net:
                 last_reader[each] = -1
-                free.append(np.int64(slots[each]))
+                free.append(slots[each])
     return np.maximum(slots, 0), settled
 
 

@@ -33,10 +33,12 @@ def unpack(words: Words, *, signed: bool = False) -> NDArray[np.int64]:
     return np.einsum("rbl,b->rl", planes.reshape(rows, bits, LANES), weights)
 
 
-@intrinsic
-def ones(typing_context: Any, word: Any) -> Any:
-    """How many bits are set, in one instruction."""
+def _count_ones(typing_context: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
+
+
+ones: Any = intrinsic(_count_ones)
+"""How many bits of a word are set, in one instruction."""
 
 
 def _terms(gate: Gate) -> list[np.uint64]:

@@ -120,7 +120,8 @@ class Experiment:
 
     @property
     def toggle_ratio(self) -> float:
-        return self.ssslms.total.toggles / self.lms.total.toggles
+        # On silence a core can be wholly at rest.
+        return max(self.ssslms.total.toggles, 1) / max(self.lms.total.toggles, 1)
 
     @property
     def energy_ratio(self) -> float:

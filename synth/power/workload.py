@@ -62,7 +62,7 @@ def built_in_workload(
         # Halving keeps the levels' bit patterns, which decide the activity.
         octaves = min(round(math.log2(design.input_rms / np.std(PAM5))), 0)
         spacing = pam_spacing or max(_PAM5_SPACING * 2**octaves, sample.lsb)
-        inputs = [pam(rng, shape, spacing * np.arange(-2, 3)) for rng in rngs]
+        inputs = [pam(rng, shape, [spacing * n for n in range(-2, 3)]) for rng in rngs]
         text = f"PAM-5 at 0, ±{spacing:g}, ±{2 * spacing:g}"
     codes = to_codes(inputs, sample)
     delayed = np.pad(codes * sample.lsb, ((0, 0), (early, 0), (0, 0)))[:, : samples + late]

@@ -43,16 +43,17 @@ def test_every_net_is_accounted_for(core):
     assert over_time == pytest.approx(result.whole_run.total.energy)
 
 
-def test_sampled_glitches_are_close_to_all_of_them(core):
+def test_sampled_glitches_are_close_to_all_of_them(core, monkeypatch):
+    monkeypatch.setattr("ssslms.synth.power.estimate._MOST_WORDS", 2)
     design, netlist = core(*SMALL)
-    workload = replace(built_in_workload(design, 80_000, 1), recorded=True)
+    workload = replace(built_in_workload(design, 16_000, 1), recorded=True)
     result = estimate(design, netlist, workload, modes=False)[0]
     costs = net_costs(netlist)
     count = GlitchSimulator(netlist, costs.ticks(netlist.library.tick)).count
-    pieces = Drive(design, netlist, [Samples(workload.x[0], workload.d[0])]).advance(80_000)
+    pieces = Drive(design, netlist, [Samples(workload.x[0], workload.d[0])]).advance(16_000)
     toggles = sum(sum(map(count, traces[0], clocks.tolist())) for traces, clocks in pieces)
     assert result.glitch_share < 0.5
-    exact = toggles @ costs.switching / 80_000
+    exact = toggles @ costs.switching / 16_000
     assert result.headline.total.switching == pytest.approx(exact, rel=0.02)
 
 
