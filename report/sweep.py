@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -153,13 +154,29 @@ def _draw(axes: Axes, rows: list[Row], x: str, y: str, styles: _Styles) -> None:
     best = {place(row): row.point for row in reversed(front(rows, [x, y]))}
     corners = sorted(best, reverse=DIRECTIONS[x] > 0)
     axes.step(*zip(*corners, strict=True), where="post", color=GREY, linewidth=1, zorder=0.9)
-    for corner in corners:
-        axes.annotate(
-            str(best[corner]), corner, (-4, 5), textcoords="offset points", ha="right", fontsize=8
-        )
     costs = [place(row)[0] for row in rows]
     if max(costs) > 30 * min(costs) > 0:
         axes.set_xscale("log")
-    axes.margins(0.08)
+    axes.margins(0.12, 0.08)
     # Better is always up.
     axes.yaxis.set_inverted(DIRECTIONS[y] < 0)
+    _number(axes, {corner: best[corner] for corner in corners}, outward=DIRECTIONS[x])
+
+
+def _number(axes: Axes, points: dict[tuple[Any, Any], int], outward: int) -> None:
+    """Label the front on its empty side. Points too close to tell apart share a label."""
+    axes.autoscale_view()
+    to_panel = (axes.transScale + axes.transLimits).transform
+    labels: dict[tuple[Any, Any], list[int]] = {}
+    for place, number in points.items():
+        near = (other for other in labels if math.dist(to_panel(other), to_panel(place)) < 0.05)
+        labels.setdefault(next(near, place), []).append(number)
+    for place, numbers in labels.items():
+        axes.annotate(
+            ", ".join(map(str, numbers[:3])) + "…" * (len(numbers) > 3),
+            place,
+            (4 * outward, 5),
+            textcoords="offset points",
+            ha="left" if outward > 0 else "right",
+            fontsize=8,
+        )

@@ -19,6 +19,8 @@ from .steps import SEARCHED_KEYS, STEP_KEYS
 
 KEEPABLE_KEYS = (*SEARCHED_KEYS, *SIZE_KEYS)
 DEFAULT_GOAL_SLACK_DB = 3
+# A smaller gain is within chance, and not worth the stability margin that the search spends.
+_WORTHWHILE_GAIN = 0.02
 
 
 def tune_design(
@@ -53,6 +55,13 @@ def tune_design(
             judge = search.judge(Use.JUDGE, samples)
             before = judge.verdict(design)
             after = _first_to_hold(search, judge, choices, before, expect_goal=best.passed)
+        was_shrunk = len(choices) > 1
+        if (
+            before.passed
+            and not was_shrunk
+            and after.samples > (1 - _WORTHWHILE_GAIN) * before.samples
+        ):
+            after = before
         notes = _notes(before, after, best.passed, first_choice=after.design == choices[0])
         if after.stable and not best.passed and not after.passed:
             with progress("Looking for what limits it"):
@@ -156,7 +165,7 @@ def _notes(before: Verdict, after: Verdict, met_in_tuning: bool, first_choice: b
     if (held := after.outcomes.get(LMS_HELD)) and held.excess_db > 0 and not held.binding:
         notes.append("As before tuning, revert_to_lms must not stay high with a louder input.")
     if after is before and after.stable:
-        notes.append("Nothing that was found beats the design as given, so it is unchanged.")
+        notes.append("Nothing found clearly beats the design as given, so it is unchanged.")
     elif met_in_tuning and not after.passed:
         notes.append("The goal was met on the data used for tuning, but not on the rest.")
     elif met_in_tuning and not first_choice:
