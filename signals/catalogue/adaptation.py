@@ -46,6 +46,10 @@ def mode_switches(s: Script) -> None:
     for name in ("warmup", "lms_period"):
         bits = np.repeat(1 << np.arange(widths[name]), 3)
         s.send(*s.echo(len(bits), response), **{"warmup": 0, "lms_period": 0, name: bits})
+    # A period of 1 sends the count back to zero, so each of these periods starts with an LMS step.
+    periods = np.ravel([(1, 1 << bit) for bit in range(widths["lms_period"])])
+    s.send(*s.echo(len(periods), -response), warmup=0, lms_period=periods)
+    s.send_noise(s.landing + 2, freeze=1)
     s.add(Restart())
     count = s.scaled(200)
     s.send(

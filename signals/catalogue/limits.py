@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...design import Format
-from ..scenario import ClearFlags, Load, Restart
+from ..scenario import ClearFlags, Load, Read, Restart
 from .script import Codes, Script
 
 
@@ -168,6 +168,32 @@ def _tied_updates(s: Script) -> None:
     s.send(s.pick([-1, 1], count) << x_shift, d, revert_to_lms=1, mu_lms=1 << step_shift)
     s.send(np.zeros(s.landing), 0, freeze=1)
     s.read_some()
+    if not design.normalise:
+        _gain_codes(s)
+
+
+def _gain_codes(s: Script) -> None:
+    """While the weights are zero e is d, so d and the step set every bit of μ·e."""
+    shift, port = s.design.steps.gain_shift, s.design.steps.lms_format
+    # Each negative power of two is one bit away from the lowest code, which alone is clipped.
+    s.add(Restart())
+    s.send(np.zeros(s.design.taps), 0, freeze=1)
+    steps = 1 << np.arange(port.bits)
+    steps = steps[steps << s.sample.bits - 2 < 2.0 ** (s.design.weight_bits - 1 + shift)]
+    for d in (s.sample.min // 2, -1) if len(steps) else ():
+        s.send(np.zeros(len(steps)), d, revert_to_lms=1, mu_lms=steps)
+    s.check_flags()
+
+    # One bit above a tie, for each bit that rounding drops. Few taps need more tries to show it.
+    s.send_noise(s.design.taps, freeze=1)
+    bits = [*range(shift - 1 if shift <= port.bits else 0)] * -(-16 // s.design.total_taps)
+    for bit in bits[: s.scaled(64)]:
+        even = int(s.rng.integers(port.max + 1)) >> shift + 1 << shift + 1
+        s.add(Restart())
+        x = s.uniform(s.sample, (1, s.design.inputs))
+        s.send(x, 1, revert_to_lms=1, mu_lms=even | 1 << shift - 1 | 1 << bit)
+        s.send_noise(s.landing, freeze=1)
+        s.add(Read(tuple(range(min(s.design.total_taps, 32)))))
 
 
 def _diverge(s: Script) -> None:
