@@ -25,4 +25,6 @@ def reduced_size(design: Design, smaller: Design) -> str | None:
         return None
     taps, lanes = smaller.total_taps, smaller.timing.lanes
     on_lanes = f" on {lanes} lane{'s' * (lanes > 1)}" * (smaller.architecture == "folded")
-    return f"{taps} tap{'s' * (taps > 1)}{on_lanes}"
+    bits = smaller.formats.weight.bits
+    narrower = f", {bits}-bit weights" * (bits != design.formats.weight.bits)
+    return f"{taps} tap{'s' * (taps > 1)}{on_lanes}{narrower}"

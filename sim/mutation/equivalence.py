@@ -16,12 +16,11 @@ from ...hdl.skip import waits_a_clock
 from .generated import SELECT, SOUND_CORE, Mutation
 from .miter import Circuit, Graph
 
-# The limits count work, not seconds, so a busy machine gives the same verdicts.
 _SWEEP = ("read_aiger miter.aig", "scleanup", "lcorr", "scleanup", "ifraig -C 100", "lcorr")
 _SEARCHES = {False: "pdr -F 5 -C 2000", True: "pdr -F 20 -C 20000"}
 # So few tap sections can stay inside the core, which shows how it uses them.
 _MOST_LANES_INSIDE = 2
-_TIMEOUT = 180
+_TIMEOUT = 60
 _RAM_QUALIFIERS = {"WR_ADDR": "WR_EN", "WR_DATA": "WR_EN"}
 _CORE_EXCUSE = (
     "after a reset, the core's outputs are the same, and so is each input of a tap or RAM "

@@ -124,6 +124,10 @@ def _bus(design: Design) -> Proof:
 def _freeze(design: Design) -> Proof:
     folded = design.architecture == "folded"
     shrunk = reduced(design, lanes=2 if folded else _MOST_LANES, slots=_MOST_RAM_SLOTS)
+    if folded:
+        narrow = {"weight_bits": 8, "guard_bits": 0, "weight_int_bits": 2, "initial_weights": None}
+        steps = {"mu_lms": None, "mu_ssslms": None, "leak": 0.25 * bool(design.leak)}
+        shrunk = shrunk.replace(**narrow, **steps)
     timing = shrunk.timing
     taps = [f"datapath.tap_{lane}" for lane in range(timing.lanes)]
     weights: list[tuple[Any, ...]] = [(f"{tap}.weight_register",) for tap in taps]

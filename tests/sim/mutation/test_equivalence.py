@@ -1,5 +1,4 @@
 import pytest
-
 from ssslms.common.process import workers
 from ssslms.design import Design
 from ssslms.sim.mutation.equivalence import find_excuses
