@@ -38,7 +38,8 @@ def estimate(verilog: str, top: str, family: Family, folder: Path) -> FpgaArea:
     """Maps each module once, however many taps use it: the same hard blocks, but more logic."""
     (folder / SOURCE).write_text(verilog, encoding="utf-8")
     script = [f"read_verilog {SOURCE}", f"{family.command} -noflatten -top {top} -run :check"]
-    run_yosys([*script, f"{_COUNT} -top {top}"], cwd=folder)
+    # `stat` does not always add up the submodules.
+    run_yosys([*script, "flatten", f"hierarchy -top {top}", _COUNT], cwd=folder)
     return _counted(family, folder)
 
 

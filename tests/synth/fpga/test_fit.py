@@ -7,7 +7,7 @@ from ssslms.hdl.export import to_verilog
 from ssslms.synth.fpga import fit, parts
 from ssslms.synth.fpga.parts import find_part
 from ssslms.synth.fpga.rate import check_rate
-from ssslms.synth.fpga.synthesis import synthesise
+from ssslms.synth.fpga.synthesis import estimate, synthesise
 
 UP5K = find_part("iCE40UP5K")
 
@@ -22,6 +22,12 @@ def packed(design, part, folder):
 def test_a_core_with_no_hope_is_told_so(tmp_path):
     with pytest.raises(InputError, match=r"block RAMs of the 30 .* No number of lanes fits"):
         packed(load_design("tiny", ["taps=4096"]), UP5K, tmp_path)
+
+
+def test_an_estimate_counts_every_lane(tmp_path):
+    design = load_design("tiny", ["taps=1024", "lanes=2"])
+    total = estimate(to_verilog(design), design.name, UP5K.family, tmp_path).total
+    assert (total.multipliers, total.block_rams) == (5, 14) and total.lut_equivalents > 400
 
 
 def test_advice_for_a_rate_names_the_fewest_lanes_that_carry_it():
