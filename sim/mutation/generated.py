@@ -54,7 +54,8 @@ def pick_mutations(design: Design, folder: Path, count: int, seed: int) -> list[
         f"mutate -list {count + count // 4 + 8} -seed {seed + 1} -o mutations.ys",
     ]
     run_yosys(script, cwd=folder)
-    cells = re.findall(r"^ +cell (\$\S+) \\?(\S+)", (folder / SOUND_CORE).read_text(), re.M)
+    # RTLIL gives the name that `mutate` uses in a comment.
+    cells = re.findall(r"^ +cell (\$\S+) \S+ +# (\S+)", (folder / SOUND_CORE).read_text(), re.M)
     cell_types = {name: kind for kind, name in cells}
     mutations: list[Mutation] = []
     for line in (folder / "mutations.ys").read_text().splitlines():
