@@ -169,8 +169,14 @@ def _wrap(design: Design) -> Proof:
         "The gain is never the lowest code, so no update outgrows the adder's input",
         design,
         {"never_the_lowest_code": Fault("that code passes", "gain_former.lowest_code", "1'b0")},
-        "the multipliers give any value",
-        free_instances=("datapath", *["/registers"] * design.registers),
+        "the sums, steps and multipliers give any value",
+        free_instances=(
+            "datapath",
+            "schedule",
+            *["level"] * design.normalise,
+            *["judge"] * design.protect,
+        ),
+        engine=PDR,
     )
     return Proof("wrap", "No weight wraps", (adder, gain))
 

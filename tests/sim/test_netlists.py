@@ -21,7 +21,9 @@ def play(simulator, family, netlist, cells):
 
 
 @pytest.mark.parametrize(
-    ("family", "stand_ins"), [(ECP5, ("MULT18X18D", "DP16KD")), (ICE40, ())], ids=["ecp5", "ice40"]
+    ("family", "stand_ins"),
+    [pytest.param(ECP5, ("MULT18X18D", "DP16KD"), marks=pytest.mark.signoff), (ICE40, ())],
+    ids=["ecp5", "ice40"],
 )
 def test_a_netlist_matches_the_model_and_a_spoilt_one_does_not(family, stand_ins, simulator):
     netlist, cells = netlist_sim.mapped_netlist(DESIGN, family)
