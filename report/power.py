@@ -10,6 +10,8 @@ from .terminal import print_fields, print_note, print_table
 
 Table = tuple[list[str], list[list[str]]]
 
+_ENERGIES = ("functional pJ", "glitch pJ", "clock, leak pJ", "total pJ")
+
 
 def show(result: PowerResult) -> None:
     print_fields([*headlines(result), *_conditions(result)], title=f"Power of {result.design.name}")
@@ -35,7 +37,7 @@ def section(result: PowerResult) -> Markup:
             title="Power",
             result=result,
             cards=_cards(result),
-            conditions=[*headlines(result)[:1], *_conditions(result)],
+            conditions=[*headlines(result)[:3], *_conditions(result)],
             by_block=_by_block(result),
             by_mode=_by_mode(result),
             ratio=_ratio(result),
@@ -82,7 +84,7 @@ def _cards(result: PowerResult) -> list[tuple[str, str]]:
         cards = [
             ("Energy a sample", f"{_number(total.energy)} pJ"),
             (f"Power at {result.clock_mhz:g} MHz", f"{_number(result.power_mw)} mW"),
-            ("Cell area", f"{result.area.total.area_um2:,.0f} µm²"),
+            ("Cell area", f"{_number(result.area.total.area_um2 / 1e6)} mm²"),
             *cards,
         ]
     else:
@@ -111,12 +113,16 @@ def _by_block(result: PowerResult) -> Table:
     blocks = {**headline.blocks, "total": headline.total}
     if not result.has_energy:
         return ["block", "toggles", "share"], [
-            [_words(name), _number(part.toggles), f"{part.toggles / (headline.total.toggles or 1):.0%}"]
+            [
+                _words(name),
+                _number(part.toggles),
+                f"{part.toggles / (headline.total.toggles or 1):.0%}",
+            ]
             for name, part in blocks.items()
         ]
     areas = {name: size.area_um2 for name, size in result.area.blocks.items()}
     areas["total"] = result.area.total.area_um2
-    headers = ["block", "µm²", "toggles", "functional", "glitch", "clock, leak", "pJ", "share"]
+    headers = ["block", "µm²", "toggles", *_ENERGIES, "share"]
     return headers, [
         [
             _words(name),
@@ -138,7 +144,7 @@ def _by_mode(result: PowerResult) -> Table:
         rows[f"{_mode_name(result)} steps only"] = result.experiment.ssslms
     if not result.has_energy:
         return ["mode", "toggles"], [[name, _number(m.total.toggles)] for name, m in rows.items()]
-    return ["mode", "toggles", "functional", "glitch", "clock, leak", "pJ", "±"], [
+    return ["mode", "toggles", *_ENERGIES, "±"], [
         [name, *_cells(m.total), _number(m.energy_spread.margin, 2)] for name, m in rows.items()
     ]
 
