@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, signed, unsigned
+from amaranth import Cat, Module, Mux, Signal, unsigned
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
@@ -11,7 +11,7 @@ from ..design import Design
 from . import skip
 from .delay import delayed, ram
 from .fixed import drop_bits, shape, wire
-from .tap import Multiplier, Muxes, WeightAdder
+from .tap import Multiplier, Muxes, WeightAdder, section_ports
 
 # A slot enters every clock. The stages at which things happen to it:
 READ_REGRESSOR = 0  # the update multiplier takes stages 1 to 3
@@ -41,7 +41,7 @@ class Lane(wiring.Component):
 
     @staticmethod
     def ports(design: Design) -> dict[str, Any]:
-        sample, weight = shape(design.formats.sample), shape(design.formats.weight)
+        weight = shape(design.formats.weight)
         slot_bits = max(ceil_log2(design.timing.taps_per_lane), 1)
         held = {
             "save": In(1),
@@ -55,19 +55,7 @@ class Lane(wiring.Component):
             "filtering": In(1),
             "shifting": In(1),
             "inject": In(1),
-            "x_in": In(sample),
-            "x_out": Out(sample),
-            "term": Out(shape(design.formats.term)),
-            **({"revert_to_lms": In(1)} if design.update != "lms" else {}),
-            "gain": In(signed(design.weight_bits)),
-            **skip.ports(design),
-            "adapt": In(1),
-            **({"leak": In(1)} if design.leak else {}),
-            "refused": Out(1),
-            "restart": In(1),
-            "initial_weight": In(weight),
-            **({"load": In(1), "load_weight": In(weight)} if design.weight_access else {}),
-            "weight": Out(weight),
+            **section_ports(design),
             **(held if design.protect else {}),
         }
 

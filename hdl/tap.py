@@ -135,6 +135,26 @@ class WeightAdder(wiring.Component):
         return m
 
 
+def section_ports(design: Design) -> dict[str, Any]:
+    """The ports that a tap and a folded core's lane have in common."""
+    sample, weight = shape(design.formats.sample), shape(design.formats.weight)
+    return {
+        "x_in": In(sample),
+        "x_out": Out(sample),
+        "term": Out(shape(design.formats.term)),
+        **({"revert_to_lms": In(1)} if design.update != "lms" else {}),
+        "gain": In(signed(design.weight_bits)),
+        **skip.ports(design),
+        "adapt": In(1),
+        **({"leak": In(1)} if design.leak else {}),
+        "refused": Out(1),
+        "restart": In(1),
+        "initial_weight": In(weight),
+        **({"load": In(1), "load_weight": In(weight)} if design.weight_access else {}),
+        "weight": Out(weight),
+    }
+
+
 class Tap(wiring.Component):
     """One tap of a parallel or pipelined filter. `advance` marks the clock of each sample.
 
@@ -153,24 +173,7 @@ class Tap(wiring.Component):
 
     @staticmethod
     def ports(design: Design) -> dict[str, Any]:
-        sample, weight = shape(design.formats.sample), shape(design.formats.weight)
-        return {
-            "advance": In(1),
-            "flush": In(1),
-            "x_in": In(sample),
-            "x_out": Out(sample),
-            "term": Out(shape(design.formats.term)),
-            **({"revert_to_lms": In(1)} if design.update != "lms" else {}),
-            "gain": In(signed(design.weight_bits)),
-            **skip.ports(design),
-            "adapt": In(1),
-            **({"leak": In(1)} if design.leak else {}),
-            "refused": Out(1),
-            "restart": In(1),
-            "initial_weight": In(weight),
-            **({"load": In(1), "load_weight": In(weight)} if design.weight_access else {}),
-            "weight": Out(weight),
-        }
+        return {"advance": In(1), "flush": In(1), **section_ports(design)}
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
