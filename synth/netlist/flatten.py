@@ -153,8 +153,8 @@ def _read_module(source: dict[str, Any], modules: dict[str, Any]) -> _Module:
             rows.append((Gate[kind], *fanin, pins["Y"][0], UNDECIDED))
         elif kind == "$_DFF_P_":
             output = pins["Q"][0]
-            block = register_blocks.get(output, UNDECIDED)
-            rows.append((FLOP, _net(pins["D"][0]), ZERO, ZERO, output, block))
+            owner = register_blocks.get(output, UNDECIDED)
+            rows.append((FLOP, _net(pins["D"][0]), ZERO, ZERO, output, owner))
         elif kind in _CONSTANT_CELLS:
             module.constants.append((pins["Y"][0], _CONSTANT_CELLS[kind]))
         elif kind == "$mem_v2":
