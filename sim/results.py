@@ -199,7 +199,8 @@ class RandomDesigns:
         if failure := self.failure:
             where = f"design {self.designs}, once shrunk, fails {failure.test}"
             return f"{where}: {failure.message}. Rerun it with: {failure.rerun}"
-        return f"{self.designs} designs and {self.samples:,} samples match the model"
+        designs = f"{self.designs} design{'s' * (self.designs > 1)}"
+        return f"{designs} and {self.samples:,} samples match the model"
 
     def to_json(self) -> dict[str, Any]:
         failure = self.failure and vars(self.failure) | {
