@@ -33,6 +33,8 @@ class Answer:
     rises: bool | None = None
     clocks: int = 0
     """The length of the trace on which it does."""
+    inputs: str = ""
+    """That trace: a 0 or 1 for each input, clock after clock."""
 
 
 def check_models(scripts: Sequence[Sequence[str]], folder: Path, timeout: float) -> list[Answer]:
@@ -53,11 +55,12 @@ def check_models(scripts: Sequence[Sequence[str]], folder: Path, timeout: float)
 
 
 def _answer(status: Path) -> Answer:
-    match status.read_text().partition("\n")[0].split() if status.exists() else []:
+    verdict, _, trace = (status.read_text() if status.exists() else "").strip().partition("\n")
+    match verdict.split():
         case ["snl_UNSAT", *_]:
             return Answer(rises=False)
         case ["snl_SAT", _, _, _, frame]:
-            return Answer(rises=True, clocks=int(frame) + 1)
+            return Answer(rises=True, clocks=int(frame) + 1, inputs=trace.rpartition("\n")[2])
         case ["snl_SAT", *_]:
             return Answer(rises=True)
         case ["snl_UNK", *_] if _is_constant_zero(status.with_suffix(".aig")):

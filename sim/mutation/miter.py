@@ -4,7 +4,7 @@ A literal is twice a variable's number, plus one if it is inverted; 0 and 1 are 
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -12,6 +12,7 @@ from typing import Self
 from ...common.errors import ToolError
 
 _SYMBOL = re.compile(r"([io])(\d+) (\S+?)(?:\[(\d+)\])?(?: .*)?$")
+_WORD_LATCH = re.compile(r"l(\d+)(?: \S+\[\d+\])+$")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Circuit:
     gates: list[tuple[int, ...]]
     names: dict[tuple[str, int], tuple[str, int]]
     """The port and bit of each ("i", place) and ("o", place)."""
+    words: frozenset[int]
+    """The places of the latches that hold a bit of a wider register: data and counters."""
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -41,6 +44,7 @@ class Circuit:
             [row[0] for row in outputs],
             gates,
             {(s[1], int(s[2])): (s[3], int(s[4] or 0)) for s in symbols},
+            frozenset(int(s[1]) for s in map(_WORD_LATCH.match, lines) if s),
         )
 
     def ports(self, side: str) -> dict[tuple[str, str], dict[int, int]]:
@@ -94,6 +98,33 @@ class Graph:
             [new[output & ~1] ^ output & 1 for output in circuit.outputs],
             [new[value & ~1] ^ value & 1 for _, value in circuit.latches],
         )
+
+    def rising(
+        self, next_values: list[int], watched: list[int], clocks: Iterable[Sequence[int]]
+    ) -> list[bool]:
+        """Which of `watched` are ever high. Each bit of an input's value is a run of its own.
+
+        It stops once the last of them has risen.
+        """
+        needed, gates = {literal | 1 for literal in (*next_values, *watched)}, []
+        for (a, b), gate in reversed(self._gates.items()):
+            if gate | 1 in needed:
+                needed |= {a | 1, b | 1}
+                gates.append((gate, a, b))
+        gates.reverse()
+        value = [0, -1] * (self._first_gate + len(self._gates))
+        state, seen = [0] * len(self.latches), [False] * len(watched)
+        for inputs in clocks:
+            for literal, bits in zip(self.inputs + self.latches, [*inputs, *state], strict=True):
+                value[literal], value[literal + 1] = bits, ~bits
+            for gate, a, b in gates:
+                value[gate] = bits = value[a] & value[b]
+                value[gate + 1] = ~bits
+            state = [value[literal] for literal in next_values]
+            seen = [was or value[n] != 0 for was, n in zip(seen, watched, strict=True)]
+            if seen[-1]:
+                break
+        return seen
 
     def write(self, path: Path, next_values: list[int], output: int) -> None:
         """In the binary form, which is the one that ABC reads."""
