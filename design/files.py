@@ -51,6 +51,8 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
+    if not table:
+        raise InputError(f"{path} holds no design keys: `ssslms init` prints a design file")
     keys = {key.lower(): value for key, value in table.items()}
     if len(keys) < len(table):
         raise InputError(f"{path} gives a key twice, in different letter case")

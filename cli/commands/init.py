@@ -11,6 +11,6 @@ def command(
 
     chosen = load_design(design, overrides)
     if as_json:
-        print(json.dumps(chosen.model_dump(mode="json", exclude_none=True), indent=2))
+        print(json.dumps(chosen.resolved(), indent=2))
     else:
         print(to_toml(chosen), end="")

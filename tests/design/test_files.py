@@ -41,6 +41,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        (b"", "no design keys"),
         (b"taps = ", "not valid TOML"),
         ("taps = 8".encode("utf-16"), "not UTF-8"),
         (b"taps = 8\nTaps = 9", "twice"),
