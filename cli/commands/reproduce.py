@@ -19,7 +19,7 @@ def command(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure the SSSLMS paper's Figs. 2 to 6 afresh, with a verdict on each claim."""
+    """Measure the SSSLMS paper's figures afresh, with a verdict on each claim."""
     from ...flows.reproduce import reproduce
     from ...report.reproduce import show
 
