@@ -39,6 +39,7 @@ ENTRIES = {
     "weight_rails": _Entry(limits.weight_rails),
     "extreme_operands": _Entry(limits.extreme_operands),
     "rounding": _Entry(limits.rounding),
+    "small_updates": _Entry(limits.small_updates, applies=lambda design: design.weight_access),
     "weight_access": _Entry(events.weight_access, applies=lambda design: design.weight_access),
     "restart": _Entry(events.restart),
     "reset_phases": _Entry(events.reset_phases, Traffic(backpressure=0.3, noise=True)),

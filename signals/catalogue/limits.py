@@ -154,6 +154,39 @@ def rounding(s: Script) -> None:
         s.check_flags()
 
 
+def small_updates(s: Script) -> None:
+    """With x and d at one half and y near zero, a weight sets its regressor and the step μ·e."""
+    design, shift, half = s.design, s.design.formats.update_shift, -s.sample.min // 2
+
+    def update(gain: int, addresses: tuple[int, ...] | None, d: int = half) -> None:
+        step = min(int(gain * 2.0**design.steps.gain_shift / abs(d)), design.steps.lms_format.max)
+        s.send([half], d, mu_lms=step, mu_ssslms=step, warmup=0, lms_period=0)
+        s.send(np.full(s.landing, half), 0, freeze=1)
+        s.add(Read(addresses))
+
+    def weight(regressor: Codes) -> Codes:
+        return np.clip(regressor << design.guard_bits + 1, s.weight.min, s.weight.max)
+
+    s.load_all(0)
+    s.send(np.full(design.taps, half), 0, freeze=1)
+    # The lowest e reaches the gain's lowest code with half the step that any other would need.
+    update(1 << design.weight_bits - 1, (0,), s.sample.min)
+    s.check_flags()
+
+    # One bit above a tie, for each bit that rounding drops from the update.
+    for bit in range(shift - 1):
+        s.add(Load(0, int(weight(np.array(1)))))
+        update(1 << shift - 1 | 1 << bit, (0,))
+
+    # In every tap, a regressor of each size with the smallest size of gain that may not skip it.
+    if design.skip_updates:
+        negative = np.arange(design.total_taps) % 2 == 1
+        for bits in range(1, min(shift, design.weight_bits - 1)):
+            s.load_all(weight(np.where(negative, -(1 << bits), (1 << bits) - 1)))
+            update(7 << shift - bits >> 2 + (bits > 1), None)
+    s.send_noise(4, freeze=1)
+
+
 def _tied_updates(s: Script) -> None:
     """While the weights are tiny, e is d: an odd multiple of a power of two that makes a tie."""
     design, formats, count = s.design, s.design.formats, 32
