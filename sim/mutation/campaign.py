@@ -28,6 +28,10 @@ _FEW = 80
 # Scenarios up to this cost in all come before the quick equivalence proofs, and the rest after.
 _SECONDS_BEFORE_PROOFS = 0.05
 _POWER_UPS = 12
+_SKIPS_LESS = (
+    "it only multiplies where the core would skip, which costs power; "
+    "the skip proof shows that such a product rounds to zero"
+)
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,9 @@ def _try_generated(
         trial.play(harness, until=lambda: trial.played >= cheap)
         excuse(thorough=False)
         trial.play(harness)
+    for mutation in alive():
+        if mutation.skips_less:
+            trial.record(mutation.number, excuse=_SKIPS_LESS)
     excuse(thorough=True)
 
 

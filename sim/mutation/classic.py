@@ -2,6 +2,7 @@
 
 from ...design import Design
 from ...hdl.faults import Fault, Source
+from ...hdl.skip import waits_a_clock
 
 _TAP = "datapath.tap_0"
 
@@ -50,8 +51,10 @@ def _mux_faults(design: Design) -> list[Fault]:
 
 def _truncations(design: Design) -> list[Fault]:
     formats = design.formats
+    # A tap that holds its operands as sign and magnitude rounds ahead of the weight adder.
+    unrounded = "update_multiplier.product" if waits_a_clock(design) else "weight_adder.update"
     dropped = {
-        "the update": (f"{_TAP}.weight_adder.update", formats.update_shift),
+        "the update": (f"{_TAP}.{unrounded}", formats.update_shift),
         "y": ("error.total", formats.term.fraction - formats.sample.fraction),
     }
     faults = [

@@ -35,6 +35,8 @@ class Mutation:
     module: str
     recipe: str
     description: str
+    skips_less: bool = False
+    """All that it can do is let through an update that `skip_updates` would have skipped."""
 
     @property
     def selectable(self) -> str:
@@ -64,7 +66,8 @@ def pick_mutations(design: Design, folder: Path, count: int, seed: int) -> list[
         if not _LEFT_ALONE.fullmatch(options["port"]):
             recipe = re.sub(r" -(wire|wirebit|src) \S+", "", line)
             described = _describe(design, options, cell_types, verilog.splitlines())
-            mutations.append(Mutation(len(mutations) + 1, options["module"], recipe, described))
+            number, module = len(mutations) + 1, options["module"]
+            mutations.append(Mutation(number, module, recipe, described, skips_less(options)))
     if not mutations:
         raise ToolError("Yosys found no place for a mutation")
     return mutations[:count]
@@ -86,6 +89,16 @@ def mutated_core(design: Design, folder: Path, mutations: list[Mutation]) -> str
     connected = ", ".join(f".{name}({name})" for name in (SELECT, *(p.name for p in ports)))
     wrapper = f"module {design.name} ({declared});\n{PLUSARG_READER}  {inner} core ({connected});\n"
     return f"{wrapper}endmodule\n{(folder / 'mutants.v').read_text()}"
+
+
+def skips_less(options: dict[str, str]) -> bool:
+    """A tap's mask only feeds the OR that makes `matters`, which only lets the operands through."""
+    in_skip = options["module"].endswith(f"{SEPARATOR}tap{SEPARATOR}skip")
+    on_mask = (options["cell"], options["port"]) == ("skip", "mask") or (
+        options["cell"].startswith("tap_") and options["port"] == "skip_mask"
+    )
+    on_matters = in_skip and options.get("wire") == "matters"
+    return options["mode"] == "const1" and (on_mask or on_matters)
 
 
 def _describe(

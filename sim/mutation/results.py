@@ -14,7 +14,7 @@ class Mutant:
     """The first scenario that failed, cheapest first."""
     failure: str | None = None
     excuse: str | None = None
-    """What was proved of it, if it changes no behaviour."""
+    """Why it changes no result, if that has been shown."""
     recipe: str = ""
     """The Yosys command that made it."""
 
@@ -34,7 +34,7 @@ class MutationResult:
 
     @property
     def mutants(self) -> int:
-        """The generated mutants that were not proved to leave behaviour alone."""
+        """The generated mutants that were not shown to be harmless."""
         return len(self.generated) - len(self.excused)
 
     @property
@@ -71,7 +71,7 @@ class MutationResult:
         return (
             f"{self.mutants_caught} of {self.mutants} mutants caught ({share:g}%), and "
             f"{self.classic_caught} of {len(self.classic)} classic faults; "
-            f"{len(self.excused)} more are proved to change nothing"
+            f"{len(self.excused)} more are shown to change no result"
         )
 
     def to_json(self) -> dict[str, Any]:

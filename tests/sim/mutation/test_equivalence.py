@@ -2,7 +2,7 @@ import pytest
 from ssslms.common.process import workers
 from ssslms.design import Design
 from ssslms.sim.mutation.equivalence import find_excuses
-from ssslms.sim.mutation.generated import Mutation, pick_mutations
+from ssslms.sim.mutation.generated import Mutation, pick_mutations, skips_less
 
 DESIGN = Design(taps=1, sample_bits=4, weight_bits=8)
 
@@ -32,3 +32,19 @@ def test_only_a_harmless_mutant_is_excused(thorough, tmp_path):
     with workers(2) as pool:
         excuses = find_excuses(DESIGN, tmp_path, harmless + harmful, pool, thorough=thorough)
     assert {1, *[2] * thorough} <= excuses.keys() <= {1, 2}
+
+
+@pytest.mark.parametrize(
+    ("mode", "module", "cell", "port", "wire", "expected"),
+    [
+        ("const1", "f__datapath", "tap_3", "skip_mask", "skip_mask", True),
+        ("const1", "f__tap__skip", "$reduce_or$1", "Y", "matters", True),
+        ("const0", "f__datapath", "tap_3", "skip_mask", "skip_mask", False),
+        ("inv", "f__tap__skip", "$reduce_or$1", "Y", "matters", False),
+        # One bit of the mask can be the same wire as one of the gain.
+        ("const1", "f__datapath", "tap_3", "gain", "skip_mask", False),
+    ],
+)
+def test_only_a_fault_that_cannot_add_a_skip_skips_less(mode, module, cell, port, wire, expected):
+    options = {"mode": mode, "module": module, "cell": cell, "port": port, "wire": wire}
+    assert skips_less(options) == expected
