@@ -90,10 +90,12 @@ def test_elsewhere_nextpnr_times_the_multipliers_itself(device, tmp_path):
     path = run.route.critical_path
     assert run.route.fmax_mhz == pytest.approx(run.claimed, rel=1e-3)
     assert path.delay_ns == pytest.approx(1000 / run.claimed, rel=1e-3)
-    assert {"the filter multiplier", "the update multiplier"} <= set(path.through)
-    assert (
-        path.multiplier_ns > 6 if run.part.multipliers else "DSP blocks" not in run.fit.utilisation
-    )
+    assert {"the error stage", "the gain stage", "the weight adder"} <= set(path.through)
+    if run.part.multipliers:
+        assert {"the filter multiplier", "the update multiplier"} <= set(path.through)
+        assert path.multiplier_ns > 6
+    else:
+        assert "DSP blocks" not in run.fit.utilisation
 
 
 @pytest.mark.signoff
