@@ -26,6 +26,11 @@ class Timing:
     taps_per_lane: int
 
 
+def tree_clocks(terms: int) -> int:
+    """The latency of a registered adder tree."""
+    return math.ceil(math.ceil(math.log2(terms)) / TREE_LEVELS_PER_CLOCK)
+
+
 def derive_timing(design: Design) -> Timing:
     taps = design.total_taps
     if design.architecture == "parallel":
@@ -33,7 +38,7 @@ def derive_timing(design: Design) -> Timing:
 
     depth = math.ceil(taps / design.lanes) if design.architecture == "folded" else 1
     lanes = math.ceil(taps / depth)
-    tree = math.ceil(math.ceil(math.log2(lanes)) / TREE_LEVELS_PER_CLOCK)
+    tree = tree_clocks(lanes)
     error = 3 if design.slicer_levels else 2
     gain = 5 if design.normalise else 2
     if design.architecture == "pipelined":

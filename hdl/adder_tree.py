@@ -8,7 +8,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
-from ..design.timing import TREE_LEVELS_PER_CLOCK
+from ..design.timing import TREE_LEVELS_PER_CLOCK, tree_clocks
 from .delay import delayed
 
 
@@ -17,7 +17,7 @@ class AdderTree(wiring.Component):
 
     def __init__(self, term: Shape, count: int, registered: bool) -> None:
         self._levels, self._registered = ceil_log2(count), registered
-        self.latency = -(-self._levels // TREE_LEVELS_PER_CLOCK) if registered else 0
+        self.latency = tree_clocks(count) if registered else 0
         total = Shape(term.width + self._levels, term.signed)
         super().__init__({"term": In(term).array(count), "total": Out(total)})
 

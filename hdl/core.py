@@ -7,7 +7,7 @@ from amaranth.lib import wiring
 
 from ..design import Design
 from .datapath import Datapath, TapFactory
-from .delay import SampleDelay, delayed, strobes
+from .delay import SampleDelay, carried, delayed, strobes
 from .error import Error
 from .events import Events
 from .fixed import shape, wire
@@ -64,11 +64,13 @@ class Core(wiring.Component):
             datapath.adapt.eq(schedule.adapt),
             datapath.leak.eq(schedule.leak),
             error.total.eq(datapath.total),
-            error.d.eq(self._carry(m, "d_waiting", d, datapath.latency)),
+            error.d.eq(carried(m, self.design, "d_waiting", d, datapath.latency)),
         ]
         if design.slicer_levels:
             train = delayed(m, "training", self.train, enable=accept)
-            m.d.comb += error.train.eq(self._carry(m, "train_waiting", train, datapath.latency))
+            m.d.comb += error.train.eq(
+                carried(m, self.design, "train_waiting", train, datapath.latency)
+            )
 
         error_at = datapath.latency + error.latency
         error_valid = strobes(m, "error_valid", datapath.done, error.latency)[-1]
@@ -89,7 +91,7 @@ class Core(wiring.Component):
         m.d.comb += self.s_axis_tready.eq(ready & ~in_flight if folded else ready)
         self._serve_events(m, events, datapath, in_flight)
 
-        adapts = self._carry(m, "adapt_waiting", schedule.adapt, gain_at)
+        adapts = carried(m, self.design, "adapt_waiting", schedule.adapt, gain_at)
         raised = Cat(
             error_valid & shown.y_clipped,
             error_valid & shown.e_clipped,
@@ -108,10 +110,6 @@ class Core(wiring.Component):
         assert timing.reset_clocks == 1 + datapath.restart_clocks
         assert timing.update_delay == (gain_at + 4 if design.architecture == "pipelined" else 0)
         return m
-
-    def _carry(self, m: Module, name: str, value: Value, clocks: int) -> Value:
-        """Only a pipelined core has several samples under way, so only it needs the registers."""
-        return delayed(m, name, value, clocks * (self.design.architecture == "pipelined"))
 
     def _take_sample(self, m: Module, accept: Value, datapath: Datapath) -> Value:
         """Registers and delays each field of the input, and returns d."""
@@ -158,7 +156,7 @@ class Core(wiring.Component):
             gain = Gain(self.design)
         m.submodules.gain_former = gain
         for port, (value, ready_at) in inputs.items():
-            waiting = self._carry(m, f"{port}_waiting", value, error_at - ready_at)
+            waiting = carried(m, self.design, f"{port}_waiting", value, error_at - ready_at)
             m.d.comb += getattr(gain, port).eq(waiting)
         return gain
 
@@ -170,7 +168,7 @@ class Core(wiring.Component):
         y, e = (Signal(signed(field_bits(design)), name=f"{n}_field") for n in "ye")
         m.d.comb += self.m_axis_tdata.eq(Cat(y, e))
         results = [(error.y, y), (error.e, e)]
-        results.append((self._carry(m, "last_waiting", last, error_at), self.m_axis_tlast))
+        results.append((carried(m, self.design, "last_waiting", last, error_at), self.m_axis_tlast))
         if design.slicer_levels:
             results.append((error.decision, self.decision))
         if design.protect:

@@ -7,6 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from ..design import Design
 from .fixed import wire
 
 # Below these depths, registers or LUTs are the cheaper store.
@@ -28,6 +29,12 @@ def delayed(
                 m.d.sync += register.eq(value)
         value = register
     return value
+
+
+def carried(m: Module, design: Design, name: str, value: Value, clocks: int = 1) -> Value:
+    """A sample's `value`, `clocks` later. Only a pipelined core has several samples under way, so
+    only it needs the registers."""
+    return delayed(m, name, value, clocks * (design.architecture == "pipelined"))
 
 
 def stage(m: Module, name: str, value: Value, registered: bool) -> Value:

@@ -8,7 +8,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ..design import Design
-from .delay import delayed, stage
+from .delay import carried, stage
 from .fixed import drop_bits, saturate, shape, wire
 
 
@@ -38,26 +38,22 @@ class Error(wiring.Component):
         design, formats, registered = self._design, self._design.formats, self._registered
         slices = bool(design.slicer_levels)
 
-        def carry(name: str, value: Value, stages: int = 1) -> Value:
-            """A folded core's inputs hold for the whole sample, so it need not delay them."""
-            return delayed(m, name, value, stages * (design.architecture == "pipelined"))
-
         halves = drop_bits(self.total, formats.term.fraction - formats.sample.fraction - 1)
         rounded = drop_bits(wire(m, "plus_half", halves + 1), 1)
         y, y_clipped = saturate(m, "y", rounded, design.sample_bits)
-        y, reference = stage(m, "y_held", y, registered), carry("d_held", self.d)
+        y, reference = stage(m, "y_held", y, registered), carried(m, design, "d_held", self.d)
         if slices:
             decision = self._slice(m, y)
-            reference = Mux(carry("train_held", self.train), reference, decision)
+            reference = Mux(carried(m, design, "train_held", self.train), reference, decision)
             reference = stage(m, "reference", reference, registered)
-            y = carry("y_sliced", y)
-            m.d.comb += self.decision.eq(carry("decision_held", decision, 2))
+            y = carried(m, design, "y_sliced", y)
+            m.d.comb += self.decision.eq(carried(m, design, "decision_held", decision, 2))
         e, e_clipped = saturate(m, "e", wire(m, "difference", reference - y), design.sample_bits)
         m.d.comb += [
-            self.y.eq(carry("y_late", y)),
+            self.y.eq(carried(m, design, "y_late", y)),
             self.e.eq(stage(m, "e_held", e, registered)),
-            self.y_clipped.eq(carry("y_was_clipped", y_clipped, 2 + slices)),
-            self.e_clipped.eq(carry("e_was_clipped", e_clipped)),
+            self.y_clipped.eq(carried(m, design, "y_was_clipped", y_clipped, 2 + slices)),
+            self.e_clipped.eq(carried(m, design, "e_was_clipped", e_clipped)),
         ]
         return m
 

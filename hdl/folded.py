@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
-from amaranth.utils import ceil_log2
 
 from ..design import Design
-from ..design.timing import TREE_LEVELS_PER_CLOCK
+from ..design.timing import tree_clocks
 from . import skip
 from .adder_tree import add_tree
 from .datapath import Datapath, TapFactory
@@ -24,7 +23,7 @@ class FoldedDatapath(Datapath):
         super().__init__(design)
         self._make_tap = make_tap
         self._depth = design.timing.taps_per_lane
-        tree = -(-ceil_log2(design.timing.lanes) // TREE_LEVELS_PER_CLOCK)
+        tree = tree_clocks(design.timing.lanes)
         self.latency = self._depth + TERM + tree + 1
         self.restart_clocks = self._depth + FILTER
 

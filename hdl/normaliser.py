@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from ..design import Design
-from .delay import SampleDelay, delayed, stage, strobes
+from .delay import SampleDelay, carried, delayed, stage, strobes
 from .fixed import lookup, magnitude, overflows, shape, wire
 from .gain import finish_gain, gain_ports
 from .tap import Multiplier
@@ -104,9 +104,6 @@ class NormalisedGain(wiring.Component):
         m = Module()
         design, formats, registered = self._design, self._design.formats, self.latency > 0
 
-        def carry(name: str, value: Value, stages: int) -> Value:
-            return delayed(m, name, value, stages * (design.architecture == "pipelined"))
-
         def spare(name: str, value: Value) -> Value:
             return stage(m, name, value, design.architecture == "folded")
 
@@ -130,7 +127,7 @@ class NormalisedGain(wiring.Component):
             floor = log("peak", self.peak) + log("terms", self.term_sum)
             floor -= 32 * (formats.sample.fraction + formats.term.fraction + 2)
             proportionate = _larger(spare("mean_divisor", mean), spare("floor", floor))
-            divisor = Mux(carry("was_lms", self.lms_step, 1), divisor, proportionate)
+            divisor = Mux(carried(m, design, "was_lms", self.lms_step, 1), divisor, proportionate)
         ratio = stage(m, "log_ratio", log("step", self.step) - divisor, registered)
 
         # Past these shifts every product rounds to zero, or saturates.
@@ -140,10 +137,10 @@ class NormalisedGain(wiring.Component):
         shift_up = wire(m, "shift_up", shift_up, unsigned((lowest - highest).bit_length()))
         shift_up = delayed(m, "shift_held", shift_up, 2 * registered)
 
-        silent = carry("was_silent", (self.energy < delta >> 8) | (self.step == 0), 2)
+        silent = carried(m, design, "was_silent", (self.energy < delta >> 8) | (self.step == 0), 2)
         m.submodules.multiplier = multiplier = Multiplier(design.sample_bits, 8, 2 * registered)
         m.d.comb += [
-            multiplier.a.eq(carry("e_held", self.e, 2)),
+            multiplier.a.eq(carried(m, design, "e_held", self.e, 2)),
             multiplier.b.eq(Mux(silent, 0, lookup(_MANTISSAS, ratio[:5], 7))),
         ]
         scaled = signed(len(multiplier.product) + lowest - highest)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from amaranth import Cat, Module, Signal, Value
-from amaranth.utils import ceil_log2
 
 from ..design import Design
-from ..design.timing import TREE_LEVELS_PER_CLOCK
+from ..design.timing import tree_clocks
 from . import skip
 from .adder_tree import add_tree
 from .datapath import Datapath, TapFactory
@@ -28,7 +27,7 @@ class ParallelDatapath(Datapath):
         super().__init__(design)
         self._make_tap = make_tap
         self._piped = design.architecture == "pipelined"
-        tree = -(-ceil_log2(design.total_taps) // TREE_LEVELS_PER_CLOCK)
+        tree = tree_clocks(design.total_taps)
         self.latency = 2 + tree if self._piped else 0
         self.restart_clocks = 1 + self._piped
 

@@ -36,9 +36,6 @@ class Schedule(wiring.Component):
         design = self._design
         counts = wire(m, "counts", self.accept & ~self.freeze)
 
-        def counter(name: str, bits: int) -> Signal:
-            return Signal(bits, name=name)
-
         def count(register: Signal, when: Value, value: Value) -> None:
             with m.If(when):
                 m.d.sync += register.eq(value)
@@ -48,7 +45,7 @@ class Schedule(wiring.Component):
         age_bits = max(design.gear_shifts, default=0).bit_length()
         if design.update != "lms":
             age_bits = max(age_bits, len(self.warmup))
-        age = counter("age", age_bits)
+        age = Signal(age_bits)
         if age_bits:
             count(age, counts & ~age.all(), age + 1)
 
@@ -56,7 +53,7 @@ class Schedule(wiring.Component):
         if design.update == "lms":
             m.d.comb += self.lms_step.eq(1)
         else:
-            phase = counter("phase", len(self.lms_period))
+            phase = Signal(len(self.lms_period))
             warm = wire(m, "warm", age >= self.warmup)
             next_phase = wire(m, "next_phase", phase + 1, phase.shape())
             count(phase, counts & warm, Mux(next_phase < self.lms_period, next_phase, 0))
@@ -71,7 +68,7 @@ class Schedule(wiring.Component):
         with m.If(self.accept):
             m.d.sync += [self.adapt.eq(~self.freeze), self.step.eq(step)]
         if design.leak:
-            leak_age = counter("leak_age", design.leak_period.bit_length())
+            leak_age = Signal(design.leak_period.bit_length())
             leak_due = wire(m, "leak_due", leak_age == design.leak_period - 1)
             count(leak_age, counts, Mux(leak_due, 0, leak_age + 1))
             with m.If(self.accept):
