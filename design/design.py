@@ -3,6 +3,7 @@
 import difflib
 import math
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -122,7 +123,18 @@ class Design(BaseModel):
 
     def replace(self, **keys: Any) -> "Design":
         """A design with these keys changed; what is derived is derived afresh."""
-        return Design(**{**self.model_dump(exclude_unset=True), **keys})
+        return Design(**{**self.model_dump(exclude_unset=True), **keys}).read_from(*self.sources)
+
+    @cached_property
+    def sources(self) -> tuple[Path, ...]:
+        """The files that it was loaded from, which no command replaces. Equality ignores them."""
+        return ()
+
+    def read_from(self, *files: Path) -> Self:
+        """The same design, with `files` among its `sources`."""
+        copy = self.model_copy()
+        vars(copy)["sources"] = (*self.sources, *(file.absolute() for file in files))
+        return copy
 
     @property
     def total_taps(self) -> int:

@@ -20,13 +20,14 @@ def load_design(source: str | Path = "paper", overrides: Iterable[str] | None = 
     preset = PRESETS.get(source.lower()) if isinstance(source, str) else None
     keys = dict(preset) if preset is not None else _read_file(Path(source))
     keys.update(parse_override(text) for text in overrides or ())
+    files = [Path(source)] if preset is None else []
     weights = keys.get("initial_weights")
     if not isinstance(weights, str | Path):
-        return Design(**keys)
+        return Design(**keys).read_from(*files)
 
     from .weights_file import read_weights
 
-    design = Design(**{**keys, "initial_weights": None})
+    design = Design(**{**keys, "initial_weights": None}).read_from(*files, Path(weights))
     return design.replace(initial_weights=read_weights(Path(weights), design))
 
 

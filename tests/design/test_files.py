@@ -72,3 +72,13 @@ def test_a_runs_weights_load_exactly_in_any_row_order(resave, tmp_path):
     assert load_design(tmp_path / "a.toml").initial_codes == codes
     with pytest.raises(InputError, match="taps 0 to 5 once"):
         load_design(tmp_path / "a.toml", ["taps=6", "inputs=1"])
+
+
+def test_a_design_remembers_its_files_and_still_equals_one_without(tmp_path):
+    (tmp_path / "w.csv").write_text("weight\n0.5\n0.25\n")
+    (tmp_path / "d.toml").write_text('taps = 2\ninitial_weights = "w.csv"\n')
+    design = load_design(tmp_path / "d.toml").replace(name="other")
+    assert design.sources == (tmp_path / "d.toml", tmp_path / "w.csv")
+    typed = Design(taps=2, initial_weights=[0.5, 0.25], name="other")
+    assert (design, hash(design), design.resolved()) == (typed, hash(typed), typed.resolved())
+    assert load_design("paper").sources == ()
