@@ -17,10 +17,13 @@ from pydantic import (
 )
 
 from ..common.errors import InputError
+from .build import Build, Timing
 from .formats import Formats, derive_formats
+from .interface import Interface, derive_interface
+from .lowering import lower_build, lower_structure
 from .names import check_name
 from .steps import MAX_STEP, Steps, derive_steps
-from .timing import Timing, derive_timing
+from .structure import Structure
 
 MAX_STEP_BITS = 36
 
@@ -47,6 +50,7 @@ class Design(BaseModel):
     """A validated, frozen set of design keys. A bad key raises `InputError`.
 
     Keys left at `None` are derived: `formats`, `steps` and `timing` hold the values in force.
+    Other code reads the kinds in `structure`, `build` and `interface`, and tests no key.
     """
 
     model_config = ConfigDict(
@@ -149,8 +153,20 @@ class Design(BaseModel):
         return derive_steps(self)
 
     @cached_property
+    def structure(self) -> Structure:
+        return lower_structure(self)
+
+    @cached_property
+    def build(self) -> Build:
+        return lower_build(self)
+
+    @cached_property
+    def interface(self) -> Interface:
+        return derive_interface(self.structure, self.build, self.steps)
+
+    @property
     def timing(self) -> Timing:
-        return derive_timing(self)
+        return self.build.timing
 
     @property
     def settings(self) -> dict[str, int]:

@@ -62,6 +62,11 @@ class Formats:
     """The same in an SSSLMS or blend step."""
 
     @property
+    def guard_bits(self) -> int:
+        """The bits of a weight that the filter multiplier does not see."""
+        return self.weight.bits - self.coefficient.bits
+
+    @property
     def update_shift(self) -> int:
         """The bits rounded off regressor × gain. It is the same in both modes."""
         return self.regressor_lms.fraction + self.gain_lms.fraction - self.weight.fraction

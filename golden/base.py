@@ -43,7 +43,9 @@ class BitExactModel(ABC):
         stops = np.asarray(at, np.int64)
         if stops.ndim != 1 or (np.diff(np.concatenate([[0], stops, [len(d)]])) < 0).any():
             raise InputError(f"at takes rising sample counts from 0 to {len(d)}")
-        return self._trace(x, d, stops, (controls or Controls()).columns(self.design, len(d)))
+        absent = dict.fromkeys(vars(Controls()), np.broadcast_to(np.int64(0), len(d)))
+        columns = (controls or Controls()).columns(self.design.interface, len(d))
+        return self._trace(x, d, stops, absent | columns)
 
     @property
     def weights(self) -> NDArray[np.int64]:

@@ -8,7 +8,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
-from ..design.timing import TREE_LEVELS_PER_CLOCK, tree_clocks
+from ..design.build import TREE_LEVELS_PER_STAGE, tree_stages
 from .delay import delayed
 
 
@@ -17,7 +17,7 @@ class AdderTree(wiring.Component):
 
     def __init__(self, term: Shape, count: int, registered: bool) -> None:
         self._levels, self._registered = ceil_log2(count), registered
-        self.latency = tree_clocks(count) if registered else 0
+        self.latency = len(tree_stages(count)) if registered else 0
         total = Shape(term.width + self._levels, term.signed)
         super().__init__({"term": In(term).array(count), "total": Out(total)})
 
@@ -31,7 +31,7 @@ class AdderTree(wiring.Component):
                 sums.append(Signal((a + b).shape(), name=f"sum_{level}_{index}", attrs={"keep": 1}))
                 m.d.comb += sums[-1].eq(a + b)
             nodes = sums + nodes[2 * len(sums) :]
-            if self._registered and (self._levels - level) % TREE_LEVELS_PER_CLOCK == 0:
+            if self._registered and (self._levels - level) % TREE_LEVELS_PER_STAGE == 0:
                 nodes = [delayed(m, f"held_{level}_{i}", node) for i, node in enumerate(nodes)]
         m.d.comb += self.total.eq(nodes[0])
         return m

@@ -6,7 +6,7 @@ from typing import Any
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 
 from ..design import Design
-from ..design.timing import tree_clocks
+from ..design.build import tree_stages
 from . import skip
 from .adder_tree import add_tree
 from .datapath import Datapath, TapFactory
@@ -23,7 +23,7 @@ class FoldedDatapath(Datapath):
         super().__init__(design)
         self._make_tap = make_tap
         self._depth = design.timing.taps_per_lane
-        tree = tree_clocks(design.timing.lanes)
+        tree = len(tree_stages(design.timing.lanes))
         self.latency = self._depth + TERM + tree + 1
         self.restart_clocks = self._depth + FILTER
 

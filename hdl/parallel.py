@@ -6,7 +6,7 @@ from typing import Any
 from amaranth import Cat, Module, Signal, Value
 
 from ..design import Design
-from ..design.timing import tree_clocks
+from ..design.build import tree_stages
 from . import skip
 from .adder_tree import add_tree
 from .datapath import Datapath, TapFactory
@@ -27,7 +27,7 @@ class ParallelDatapath(Datapath):
         super().__init__(design)
         self._make_tap = make_tap
         self._piped = design.architecture == "pipelined"
-        tree = tree_clocks(design.total_taps)
+        tree = len(tree_stages(design.total_taps))
         self.latency = 2 + tree if self._piped else 0
         self.restart_clocks = 1 + self._piped
 

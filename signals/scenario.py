@@ -1,36 +1,36 @@
 """A scenario is stimulus plus control events. One list drives the model and every simulator."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..common.errors import InputError
-from ..design import Design
+from ..design.interface import Interface
 
 
 @dataclass(frozen=True, eq=False)
 class Controls:
     """The ports that are sampled with each sample: one code for all, or one for each sample.
 
-    `None` stands for the design's own setting.
+    `None` stands for the design's own setting. A core that lacks a port ignores it.
     """
 
-    revert_to_lms: ArrayLike = 0
-    freeze: ArrayLike = 0
-    train: ArrayLike = 1
+    revert_to_lms: ArrayLike | None = None
+    freeze: ArrayLike | None = None
+    train: ArrayLike | None = None
     mu_lms: ArrayLike | None = None
     mu_ssslms: ArrayLike | None = None
     warmup: ArrayLike | None = None
     lms_period: ArrayLike | None = None
 
-    def columns(self, design: Design, samples: int) -> dict[str, NDArray[np.int64]]:
-        """Every control by port name, checked, with one code for each of `samples`."""
+    def columns(self, interface: Interface, samples: int) -> dict[str, NDArray[np.int64]]:
+        """Each control that the core has, checked, with one code for each of `samples`."""
         columns = {}
-        for name in (control.name for control in fields(self)):
+        for control in interface.controls:
+            name, top = control.name, control.format.max
             value = getattr(self, name)
-            codes = np.asarray(design.steps.defaults[name] if value is None else value)
-            top = 2 ** design.steps.widths.get(name, 1) - 1
+            codes = np.asarray(control.default if value is None else value)
             if codes.dtype.kind not in "biu" or np.any(codes < 0) or np.any(codes > top):
                 raise InputError(f"{name} takes integer codes from 0 to {top}")
             if codes.shape not in ((), (samples,)):

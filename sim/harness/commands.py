@@ -102,7 +102,7 @@ class PortWriter:
     def commands(self, answer: Expected, before: Expected) -> Commands:
         match answer.event:
             case Samples() as samples:
-                controls = samples.controls.columns(self._design, len(samples.d))
+                controls = samples.controls.columns(self._design.interface, len(samples.d))
                 return self._samples(samples, controls, answer)
             case Read():
                 addresses, codes = np.reshape(answer.weights, (-1, 2)).T

@@ -34,7 +34,7 @@ class Drive:
         self._design, self._netlist, self._runs = design, netlist, runs
         self._simulator = Simulator(netlist)
         self._samples = len(runs[0].d)
-        self._controls = [run.controls.columns(design, self._samples) for run in runs]
+        self._controls = [run.controls.columns(design.interface, self._samples) for run in runs]
         self._checker = _Checker(design, netlist, runs)
         self._watch = np.append(np.arange(netlist.first_gate, dtype=np.uint32), self._checker.nets)
         self._fed = 0

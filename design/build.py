@@ -1,0 +1,197 @@
+"""How a core is made. Nothing here changes a result, but for the update delay of a pipeline.
+
+Clock counts are lengths of lists of named stages, and `hdl/` builds its registers from those lists.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import ClassVar
+
+INPUT_STAGES = ("input",)
+EVENT_STAGES = ("request",)
+TREE_LEVELS_PER_STAGE = 2
+
+
+@dataclass(frozen=True)
+class Timing:
+    update_delay: int
+    """Samples filtered with the old weights after the one that caused an update."""
+    latency: int
+    """Clocks from accepting a sample to offering its output."""
+    clocks_per_sample: int
+    reset_clocks: int
+    """Clocks for which `s_axis_tready` stays low after the last clock of reset."""
+    lanes: int
+    """Tap sections in the hardware. Lanes that would hold no tap are left out."""
+    taps_per_lane: int
+
+
+def tree_stages(terms: int) -> tuple[str, ...]:
+    """The stages of a registered adder tree."""
+    count = math.ceil(math.ceil(math.log2(terms)) / TREE_LEVELS_PER_STAGE)
+    return tuple(f"add_{number}" for number in range(1, count + 1))
+
+
+@dataclass(frozen=True)
+class Array(ABC):
+    """The taps in hardware: so many tap sections, each of which serves so many taps."""
+
+    sections: int
+    taps_per_section: int
+
+    name: ClassVar[str]
+    registered: ClassVar[bool] = True
+    """Whether each stage of the error and of the step ends in a register."""
+    overlapped: ClassVar[bool] = False
+    """Whether several samples are in those stages at once."""
+    time_shared: ClassVar[bool] = False
+    """Whether a sample is a pass over RAMs, whose update lands during the next pass."""
+    output_stages: ClassVar[tuple[str, ...]] = ("queue", "offer")
+    typical_clock_mhz: ClassVar[float]
+    """At or below what its preset reaches on a mid-range part."""
+
+    @property
+    @abstractmethod
+    def sum_latency(self) -> int:
+        """Clocks from a sample's start to the sum of its terms."""
+
+    @property
+    @abstractmethod
+    def restart_latency(self) -> int: ...
+
+    def update_delay(self, loop: int) -> int:
+        """For a μ·e that comes `loop` clocks after its sample's start."""
+        return 0
+
+    def clocks_per_sample(self, loop: int) -> int:
+        return 1
+
+    def timing(self, error_stages: tuple[str, ...], step_stages: tuple[str, ...]) -> Timing:
+        error_at = self.sum_latency + len(error_stages) * self.registered
+        loop = error_at + len(step_stages) * self.registered
+        return Timing(
+            update_delay=self.update_delay(loop),
+            latency=len(INPUT_STAGES) + error_at + len(self.output_stages),
+            clocks_per_sample=self.clocks_per_sample(loop),
+            reset_clocks=len(EVENT_STAGES) + self.restart_latency,
+            lanes=self.sections,
+            taps_per_lane=self.taps_per_section,
+        )
+
+
+@dataclass(frozen=True)
+class Parallel(Array):
+    """The paper's: a section for every tap, and the whole loop in one clock."""
+
+    name, registered, typical_clock_mhz = "parallel", False, 10.0
+    write_stages: ClassVar[tuple[str, ...]] = ("write",)
+
+    @property
+    def sum_latency(self) -> int:
+        return 0
+
+    @property
+    def restart_latency(self) -> int:
+        return len(self.write_stages)
+
+
+@dataclass(frozen=True)
+class Pipelined(Array):
+    """A section for every tap, and a register after every stage."""
+
+    name, overlapped, typical_clock_mhz = "pipelined", True, 100.0
+    write_stages: ClassVar[tuple[str, ...]] = ("fan_out", "write")
+    queue_stages: ClassVar[tuple[str, ...]] = ("queue",)
+    tap_stages: ClassVar[tuple[str, ...]] = ("filter", "update", "round")
+    """Each waits a sample: the two products and the rounded update."""
+
+    @property
+    def sum_stages(self) -> tuple[str, ...]:
+        return ("fan_out", "filter", *tree_stages(self.sections))
+
+    @property
+    def sum_latency(self) -> int:
+        return len(self.sum_stages)
+
+    @property
+    def restart_latency(self) -> int:
+        return len(self.write_stages)
+
+    def update_delay(self, loop: int) -> int:
+        return loop + len(self.queue_stages) + len(self.tap_stages)
+
+
+class LaneStage(IntEnum):
+    """A tap enters a folded core's lane on every clock, and goes through these."""
+
+    READ_REGRESSOR = 0
+    UPDATE_OPERANDS = 1
+    UPDATE_PRODUCT = 2
+    READ_WEIGHT = 3
+    ADD_UPDATE = 4
+    """The previous sample's update is added, and x is read."""
+    WRITE_BACK = 5
+    """The weight and x go to their RAMs and to the filter multiplier."""
+    FILTER_PRODUCT = 6
+    TERM = 7
+    """The term leaves, and the next regressor is written."""
+
+
+@dataclass(frozen=True)
+class Folded(Array):
+    """A few sections, the lanes, each time-shared over the taps that its RAMs hold."""
+
+    name, time_shared, typical_clock_mhz = "folded", True, 25.0
+    output_stages = ("offer",)
+    turn_stages: ClassVar[tuple[str, ...]] = ("ready", *INPUT_STAGES)
+    """From one sample's μ·e to the start of the next."""
+
+    @property
+    def sum_stages(self) -> tuple[str, ...]:
+        return (*tree_stages(self.sections), "accumulate")
+
+    @property
+    def sum_latency(self) -> int:
+        return self.taps_per_section + LaneStage.TERM + len(self.sum_stages)
+
+    @property
+    def restart_latency(self) -> int:
+        return self.taps_per_section + LaneStage.WRITE_BACK
+
+    def clocks_per_sample(self, loop: int) -> int:
+        return loop + len(self.turn_stages)
+
+
+@dataclass(frozen=True)
+class Skipping:
+    """An update multiplier gets zeros when its product must round to zero."""
+
+    late: ClassVar[bool] = False
+
+
+@dataclass(frozen=True)
+class LateSkipping(Skipping):
+    """In a parallel array its operands also wait a clock, so that glitches do not reach it."""
+
+    late = True
+
+
+@dataclass(frozen=True)
+class AxiLite:
+    """A register bank in place of the settings, event and flag ports."""
+
+
+@dataclass(frozen=True)
+class Build:
+    array: Array
+    skipping: Skipping | None
+    weight_access: bool
+    bus: AxiLite | None
+    timing: Timing
+
+    @property
+    def updates_late(self) -> bool:
+        """Whether a weight takes its update a clock after the sample, on its way to the next."""
+        return self.skipping is not None and self.skipping.late

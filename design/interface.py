@@ -1,0 +1,237 @@
+"""One table of a core's fields, controls and status.
+
+From it come the ports, the registers, the templates, the test harness and the model's controls.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal
+
+from .build import Build
+from .formats import Format
+from .steps import Steps
+from .structure import Sliced, Structure
+
+FLAGS = {
+    "y": "y clipped",
+    "e": "e clipped",
+    "gain": "mu * e clipped",
+    "weight": "a weight refused an update at its rail",
+}
+"""The bits of `saturated`, lowest first."""
+
+_BIT = Format(1, 0, signed=False)
+
+
+class Group(Enum):
+    CLOCK = auto()
+    STREAM = auto()
+    PIN = auto()
+    STATUS = auto()
+    SETTING = auto()
+    EVENT = auto()
+    BUS = auto()
+
+
+@dataclass(frozen=True)
+class Port:
+    name: str
+    direction: Literal["in", "out"]
+    width: int
+    meaning: str = ""
+    default: int = 0
+    """For an input, what to tie it to for the design's own settings."""
+    group: Group = Group.EVENT
+
+
+CLOCK_PORTS = (
+    Port("clk", "in", 1, "clock", group=Group.CLOCK),
+    Port("rst", "in", 1, "synchronous reset, active high; one clock is enough", group=Group.CLOCK),
+)
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A one-bit input that is sampled with each sample.
+
+    A bit of the control register acts beside it: while that is set, the pin counts as not at its
+    `default`.
+    """
+
+    name: str
+    meaning: str
+    default: int
+    bit: int
+    bit_name: str
+    bit_meaning: str
+
+    format = _BIT
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A number that is sampled with each sample: a port, or with a bus the register at `offset`."""
+
+    name: str
+    meaning: str
+    default: int
+    format: Format
+    offset: int
+
+
+@dataclass(frozen=True)
+class Status:
+    """An output that goes with `m_axis_tdata`. The model's outputs have it under the same name."""
+
+    name: str
+    meaning: str
+    format: Format
+
+
+@dataclass(frozen=True)
+class Interface:
+    sample: Format
+    fields_in: tuple[str, ...]
+    fields_out: tuple[str, ...]
+    """The samples in `s_axis_tdata` and in `m_axis_tdata`, lowest first."""
+    pins: tuple[Pin, ...]
+    settings: tuple[Setting, ...]
+    status: tuple[Status, ...]
+    weight: Format | None
+    """What the weight port carries, if there is one."""
+    address_bits: int
+
+    @property
+    def field_bits(self) -> int:
+        """A stream field is a sample, sign-extended to whole bytes."""
+        return -(-self.sample.bits // 8) * 8
+
+    @property
+    def controls(self) -> tuple[Pin | Setting, ...]:
+        return (*self.pins, *self.settings)
+
+    @property
+    def results(self) -> dict[str, Format]:
+        """All that the model and the core give for a sample."""
+        return dict.fromkeys(self.fields_out, self.sample) | {s.name: s.format for s in self.status}
+
+    @property
+    def strobes(self) -> tuple[str, ...]:
+        """Of those that come together, the first wins."""
+        return ("restart", "weight_load", "weight_read") if self.weight else ("restart",)
+
+    @property
+    def ports(self) -> list[Port]:
+        """The ports of a core with no bus, less its clock and reset."""
+        return [
+            *self._stream_ports(),
+            *(Port(p.name, "in", 1, p.meaning, p.default, Group.PIN) for p in self.pins),
+            *map(self._status_port, self.status),
+            *(
+                Port(s.name, "in", s.format.bits, s.meaning, s.default, Group.SETTING)
+                for s in self.settings
+            ),
+            *self._event_ports(),
+        ]
+
+    def _stream_ports(self) -> list[Port]:
+        taken, given = (self.field_bits * len(f) for f in (self.fields_in, self.fields_out))
+        stream = Group.STREAM
+        return [
+            Port("s_axis_tdata", "in", taken, "each x, lowest first, then d", 0, stream),
+            Port("s_axis_tlast", "in", 1, "comes out again with the sample's result", 0, stream),
+            Port("s_axis_tvalid", "in", 1, "a sample is offered", 0, stream),
+            Port("s_axis_tready", "out", 1, "the core can accept it", 0, stream),
+            Port("m_axis_tdata", "out", given, "y low, e high", 0, stream),
+            Port("m_axis_tlast", "out", 1, "the sample's s_axis_tlast", 0, stream),
+            Port("m_axis_tvalid", "out", 1, "a result is offered", 0, stream),
+            Port("m_axis_tready", "in", 1, "the receiver can take it", 1, stream),
+        ]
+
+    def _status_port(self, status: Status) -> Port:
+        width = self.field_bits if status.format == self.sample else status.format.bits
+        meaning = f"{status.meaning}; goes with m_axis_tdata"
+        return Port(status.name, "out", width, meaning, group=Group.STATUS)
+
+    def _event_ports(self) -> list[Port]:
+        ports = [Port("restart", "in", 1, "strobe: adapt again from the initial weights")]
+        if weight := self.weight:
+            ports += [
+                Port("weight_load", "in", 1, "strobe: store weight_wdata at weight_address"),
+                Port("weight_read", "in", 1, "strobe: fetch the weight at weight_address"),
+                Port("weight_address", "in", self.address_bits, "input x taps + tap"),
+                Port("weight_wdata", "in", weight.bits, f"the weight to load, {weight}"),
+                Port(
+                    "weight_rdata", "out", weight.bits, "the weight last read, once busy has fallen"
+                ),
+            ]
+        return [
+            *ports,
+            Port("busy", "out", 1, "a reset or strobe is being served; strobes are ignored"),
+            Port("saturated", "out", len(FLAGS), f"sticky flags, from bit 0: {', '.join(FLAGS)}"),
+            Port("clear_saturated", "in", 1, "clears those flags"),
+        ]
+
+
+REVERT_TO_LMS = Pin(
+    "revert_to_lms",
+    "this sample takes an LMS step",
+    default=0,
+    bit=0,
+    bit_name="revert_to_lms",
+    bit_meaning="take LMS steps, as the pin does",
+)
+FREEZE = Pin(
+    "freeze",
+    "this sample causes no update",
+    default=0,
+    bit=1,
+    bit_name="freeze",
+    bit_meaning="make no updates, as the pin does",
+)
+TRAIN = Pin(
+    "train",
+    "low: the decision replaces d for this sample",
+    default=1,
+    bit=2,
+    bit_name="decide",
+    bit_meaning="follow the decisions, as a low train pin does",
+)
+
+
+def derive_interface(structure: Structure, build: Build, steps: Steps) -> Interface:
+    formats, lines = structure.formats, structure.lines
+    pins, status = [REVERT_TO_LMS, FREEZE], []
+    settings = [_step("mu_lms", "LMS", steps.mu_lms, steps.lms_format, 0x20)]
+    if structure.update.proportionate:
+        rule = structure.update.name
+        warmup = "LMS steps after a reset or restart"
+        period = "then an LMS step every so many samples; 0 for none"
+        settings += [
+            _step("mu_ssslms", rule, steps.mu_ssslms, steps.ssslms_format, 0x28),
+            Setting("warmup", warmup, steps.warmup, _count(steps.warmup_bits), 0x30),
+            Setting("lms_period", period, steps.lms_period, _count(steps.lms_period_bits), 0x34),
+        ]
+    if isinstance(structure.error, Sliced):
+        pins.append(TRAIN)
+        status.append(Status("decision", "the level nearest to y", formats.sample))
+    if structure.step.has_foreground:
+        status.append(Status("protecting", "the foreground weights made this result", _BIT))
+    return Interface(
+        sample=formats.sample,
+        fields_in=(*(f"x{number}" for number in range(lines.inputs)), "d"),
+        fields_out=("y", "e"),
+        pins=tuple(pins),
+        settings=tuple(settings),
+        status=tuple(status),
+        weight=formats.weight if build.weight_access else None,
+        address_bits=max((lines.total_taps - 1).bit_length(), 1),
+    )
+
+
+def _step(name: str, rule: str, step: float, fixed: Format, offset: int) -> Setting:
+    return Setting(name, f"the {rule} step, {fixed}", fixed.code(step), fixed, offset)
+
+
+def _count(bits: int) -> Format:
+    return Format(bits, 0, signed=False)

@@ -1,0 +1,88 @@
+"""From design keys to kinds. No code outside `design/` tests a key."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from .build import Array, AxiLite, Build, Folded, LateSkipping, Parallel, Pipelined, Skipping
+from .structure import (
+    Blend,
+    ErrorRule,
+    Fixed,
+    Leak,
+    Lines,
+    Lms,
+    Normalised,
+    Reference,
+    Schedule,
+    Sliced,
+    Ssslms,
+    StepRule,
+    Structure,
+    TwoPath,
+    UpdateRule,
+)
+
+if TYPE_CHECKING:
+    from .design import Design
+
+
+def lower_structure(design: Design) -> Structure:
+    formats, steps = design.formats, design.steps
+    leak = Leak(design.leak_shift, design.leak_period) if design.leak else None
+    weights = design.initial_weights or [0] * design.total_taps
+    return Structure(
+        formats=formats,
+        lines=Lines(design.inputs, design.taps, design.bulk_delay),
+        error=_error(design),
+        step=_step(design),
+        update=_update(design),
+        schedule=Schedule(
+            steps.warmup, steps.lms_period, design.gear_shifts, leak, design.timing.update_delay
+        ),
+        initial_weights=tuple(map(formats.weight.code, weights)),
+    )
+
+
+def lower_build(design: Design) -> Build:
+    array = _array(design)
+    skipping = Skipping() if array.registered else LateSkipping()
+    return Build(
+        array=array,
+        skipping=skipping if design.skip_updates else None,
+        weight_access=design.weight_access,
+        bus=AxiLite() if design.registers else None,
+        # The steps follow from the update delay, so only the kind of step is known here.
+        timing=array.timing(_error(design).stages, _step_kind(design).stages),
+    )
+
+
+def _array(design: Design) -> Array:
+    taps = design.total_taps
+    if design.architecture == "folded":
+        depth = math.ceil(taps / design.lanes)
+        return Folded(math.ceil(taps / depth), depth)
+    return (Pipelined if design.architecture == "pipelined" else Parallel)(taps, 1)
+
+
+def _error(design: Design) -> ErrorRule:
+    if design.slicer_levels:
+        return Sliced(design.reference_delay, design.slicer_codes, design.slicer_levels)
+    return Reference(design.reference_delay)
+
+
+def _step_kind(design: Design) -> type[StepRule]:
+    return TwoPath if design.protect else Normalised if design.normalise else Fixed
+
+
+def _step(design: Design) -> StepRule:
+    kind, bits, shift = _step_kind(design), design.steps.lms_format.bits, design.steps.gain_shift
+    if issubclass(kind, Normalised):
+        epsilon_shift = design.epsilon_shift if _update(design).proportionate else None
+        return kind(bits, shift, design.regularisation_code, epsilon_shift)
+    return kind(bits, shift)
+
+
+def _update(design: Design) -> UpdateRule:
+    return {"lms": Lms(), "ssslms": Ssslms(), "blend": Blend(design.epsilon_shift)}[design.update]

@@ -1,0 +1,176 @@
+"""What a core computes, and all that the model sees. docs/arithmetic.md has the rules.
+
+Each kind has a file of its name in `hdl/` and in `golden/`. Its `stages` name the steps that take
+a clock each where the hardware registers them.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from .formats import Formats
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A delay line of `taps` samples for each input, which x enters `delay` samples late."""
+
+    inputs: int
+    taps: int
+    delay: int
+
+    @property
+    def total_taps(self) -> int:
+        return self.inputs * self.taps
+
+
+@dataclass(frozen=True)
+class ErrorRule:
+    """How e follows from y and from the d of `delay` samples ago."""
+
+    delay: int
+
+    stages: ClassVar[tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Reference(ErrorRule):
+    """e = d − y."""
+
+    stages = ("round", "subtract")
+
+
+@dataclass(frozen=True)
+class Sliced(ErrorRule):
+    """While `train` is low, the level nearest to y replaces d."""
+
+    levels: tuple[int, ...]
+    """Rising sample codes."""
+    symbols: tuple[float, ...]
+    """The same levels as the design gives them."""
+
+    stages = ("round", "slice", "subtract")
+
+
+@dataclass(frozen=True)
+class StepRule:
+    """How μ·e, which all taps share, follows from e and from a step code of `mu_bits`."""
+
+    mu_bits: int
+    shift: int
+    """The bits rounded off e × the step's code."""
+
+    stages: ClassVar[tuple[str, ...]]
+    follows_level: ClassVar[bool] = False
+    """Whether the step suits itself to the level of x."""
+    has_foreground: ClassVar[bool] = False
+    """Whether each tap has a second weight, which filters and does not adapt."""
+
+    @property
+    def needs_magnitudes(self) -> bool:
+        """Whether the taps must also sum |w| and |w·x|."""
+        return False
+
+
+@dataclass(frozen=True)
+class Fixed(StepRule):
+    """μ·e as it is."""
+
+    stages = ("multiply", "limit")
+
+
+@dataclass(frozen=True)
+class Normalised(StepRule):
+    """μ·e over the energy in the delay lines."""
+
+    regularisation: int
+    """δ, in units of a squared sample code."""
+    epsilon_shift: int | None
+    """With a proportionate update the divisor has ε + mean |w| too, and ε is 2 to the minus
+    this."""
+
+    stages = ("logarithm", "ratio", "operands", "multiply", "limit")
+    follows_level = True
+
+    @property
+    def needs_magnitudes(self) -> bool:
+        return self.epsilon_shift is not None
+
+
+@dataclass(frozen=True)
+class TwoPath(Normalised):
+    """A normalised step that adapts background weights. In double talk, foreground weights make
+    the output."""
+
+    has_foreground = True
+
+
+@dataclass(frozen=True)
+class UpdateRule:
+    """What μ·e multiplies in each tap: the regressor."""
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+    """The name in a sentence."""
+    proportionate: ClassVar[bool] = True
+    """Whether it has steps of its own, which follow |w|, between its LMS steps."""
+
+
+@dataclass(frozen=True)
+class Lms(UpdateRule):
+    """x."""
+
+    name, label, proportionate = "lms", "LMS", False
+
+
+@dataclass(frozen=True)
+class Ssslms(UpdateRule):
+    """|w|·x."""
+
+    name, label = "ssslms", "SSSLMS"
+
+
+@dataclass(frozen=True)
+class Blend(UpdateRule):
+    """|w|·x + ε·x, where ε is 2 to the minus `epsilon_shift`."""
+
+    epsilon_shift: int
+
+    name, label = "blend", "blend"
+
+
+@dataclass(frozen=True)
+class Leak:
+    """Every `period` samples, each weight loses 2 to the minus `shift` of itself."""
+
+    shift: int
+    period: int
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """When things happen, counted in samples that are not frozen."""
+
+    warmup: int
+    lms_period: int
+    """It and `warmup` are what the ports of those names take by default."""
+    gear_shifts: tuple[int, ...]
+    leak: Leak | None
+    update_delay: int
+    """Samples, frozen or not, filtered with the old weights after the one that caused an update."""
+
+    @property
+    def settling(self) -> int:
+        """The samples after which the steps no longer change."""
+        return max((self.warmup, *self.gear_shifts))
+
+
+@dataclass(frozen=True)
+class Structure:
+    formats: Formats
+    lines: Lines
+    error: ErrorRule
+    step: StepRule
+    update: UpdateRule
+    schedule: Schedule
+    initial_weights: tuple[int, ...]
+    """Codes, input by input."""
