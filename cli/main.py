@@ -2,7 +2,6 @@
 
 import importlib
 import pkgutil
-import signal
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -10,8 +9,8 @@ from typing import Annotated
 import typer
 
 from ..common.errors import SsslmsError
-from ..common.process import stop_children
 from . import commands
+from .supervisor import supervise
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -44,19 +43,17 @@ for module in pkgutil.iter_modules(commands.__path__):
         app.command(module.name)(command)
 
 
-def _interrupt(number: int, frame: object) -> None:
-    stop_children()
-    raise KeyboardInterrupt
-
-
-def main() -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, _interrupt)
+def _run() -> None:
     try:
         app()
     except SsslmsError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
+
+
+def main() -> None:
+    try:
+        supervise(_run)
     except OSError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)

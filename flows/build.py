@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from ..common.output import OutputFolder
 from ..design import Design
+from ..hdl.export import to_verilog
 from ..hdl.manifest import manifest
 from ..report.build import write_report
 from ..sim.results import VerifyResult
 from ..studies.build.demonstration import demonstrate
 from ..studies.build.results import BuildResult, NotRun
+from .folders import evidence_folder, root_of
 from .generate import generate
 from .power import power
 from .synth import choose_target, synth
@@ -25,11 +26,11 @@ def build(
 ) -> BuildResult:
     """`target`, `route` and `device` are `synth`'s. A failed regression is in `complaint`."""
     choose_target(target, device, route)  # a slip in these should not cost the user minutes
-    root = Path(output or Path("build", design.name))
-    with OutputFolder(root, "build") as folder:
+    root = root_of(design, output)
+    with evidence_folder(design, root, "build", to_verilog(design)) as folder:
         page = folder.file("report.html")
-        folder.withdraw()
         generated = generate(design, output=root)
+        folder.withdraw()
         regression: VerifyResult | NotRun
         try:
             regression = verify(design, output=root)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..common.output import OutputFolder
 from ..design import Design
 from ..hdl.export import to_verilog
 from ..hdl.integration.files import integration_files
 from ..hdl.manifest import manifest
 from ..sim.standalone import standalone_testbench
+from .folders import core_folder
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,14 @@ def generate(
 ) -> GenerateResult:
     """`clock_mhz` goes into the clock constraint alone."""
     name, integration = design.name, integration_files(design, clock_mhz)
+    verilog = to_verilog(design)
     texts = {
-        "verilog": (f"{name}.v", to_verilog(design)),
+        "verilog": (f"{name}.v", verilog),
         "manifest": (f"{name}.json", json.dumps(manifest(design), indent=2) + "\n"),
         "testbench": (f"{name}_tb.v", standalone_testbench(design)),
         **integration,
     }
-    with OutputFolder(output or Path("build", name), "generate") as folder:
+    with core_folder(design, output, verilog) as folder:
         for file, text in texts.values():
-            folder.file(file).write_text(text, encoding="utf-8", newline="\n")
+            folder.write(file, text)
     return GenerateResult({kind: folder.final(file) for kind, (file, _) in texts.items()})

@@ -11,6 +11,7 @@ from ..design import Design
 from ..design.reduced import reduced, reduced_size
 from ..hdl.export import to_verilog
 from ..signals.catalogue import catalogue
+from ..signals.catalogue.counts import COUNTER_REACH, not_reached
 from ..sim.netlists.play import play_netlist
 from ..sim.netlists.results import NetlistRun, NetlistsResult
 from ..sim.tools import Simulator, find_simulator
@@ -54,7 +55,9 @@ def simulate_netlists(
 
     with worker_pool(workers) as pool:
         runs = tuple(pool.map(simulate, (ECP5, ICE40)))
-    return NetlistsResult(runs, reduced_size(design, smaller))
+    return NetlistsResult(
+        runs, reduced_size(design, smaller), not_reached(smaller, COUNTER_REACH[length])
+    )
 
 
 def mapped_netlist(design: Design, family: Family) -> tuple[str, dict[str, int]]:

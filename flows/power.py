@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from ..common.errors import InputError
-from ..common.output import OutputFolder
 from ..common.progress import progress
 from ..design import Design
 from ..hdl.export import to_verilog
@@ -29,6 +28,7 @@ from ..synth.power.estimate import (
 from ..synth.power.results import PowerResult
 from ..synth.power.saif import gate_saif, rtl_saif
 from ..synth.power.workload import CHANNELS, Workload
+from .folders import design_record, evidence_folder, note_other_core
 
 TARGETS = ("gates", "ecp5", "ice40", "xilinx", "gowin")
 
@@ -68,12 +68,15 @@ def power(
     if netlist:
         names |= {"netlist": f"{design.name}.gates.v", "netlist_saif": f"{design.name}.gates.saif"}
     inputs = [*(recording.paths if recording else ()), *([liberty] if liberty else [])]
-    with OutputFolder(output or Path("build", design.name), "power", inputs) as folder:
+    verilog = to_verilog(design)
+    note_other_core(design, output, verilog)
+    with evidence_folder(design, output, "power", verilog, inputs) as folder:
         paths = {role: folder.file(name) for role, name in names.items()}
         files = {role: folder.final(name) for role, name in names.items()}
+        folder.write("power-design.toml", design_record(design, verilog))
         with progress("Mapping to standard cells"):
             gates = synthesise(
-                to_verilog(design),
+                verilog,
                 design.name,
                 library,
                 log=paths["log"],

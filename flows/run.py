@@ -6,7 +6,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..common.errors import InputError
-from ..common.output import OutputFolder
 from ..common.progress import progress
 from ..design import Design
 from ..design.weights_file import write_weights
@@ -21,6 +20,7 @@ from ..studies.run.results import Comparison, Link, RunResult, Traces
 from ..studies.run.scores import Scores
 from ..studies.run.stream import Job
 from ..studies.run.survey import Survey
+from .folders import result_folder
 
 
 def run(
@@ -43,7 +43,7 @@ def run(
     names = {"output": output_name(recording), "weights": "weights.csv", "plot": "run.png"}
     if design.slicer_levels:
         names["decisions"] = "decisions.csv"
-    with OutputFolder(output or Path("build", design.name), "run", recording.paths) as folder:
+    with result_folder(design, output, "run", recording.paths) as folder:
         paths = {role: folder.file(name) for role, name in names.items()}
         scores = Scores(design, job)
         survey = Survey(scores)

@@ -14,7 +14,7 @@ from ..common.output import OutputFolder
 from ..common.process import workers
 from ..common.progress import notice
 from ..design import Design
-from ..design.files import to_toml
+from ..hdl.export import to_verilog
 from ..report.signoff import write_report
 from ..signals.catalogue import catalogue
 from ..sim import cost, random_check
@@ -30,6 +30,7 @@ from ..sim.tools import Simulator, find_simulator
 from ..studies.signoff.results import SignoffResult, Stage, Status
 from ..synth.proofs.prove import prove
 from ..synth.proofs.results import ProofsResult
+from .folders import design_record, evidence_folder, note_other_core
 from .netlist_sim import simulate_netlists
 from .verify import verify
 
@@ -59,10 +60,12 @@ def signoff(
     if mutants > MOST_MUTANTS:
         raise InputError(f"--mutants takes at most {MOST_MUTANTS}")
 
-    with OutputFolder(output or Path("build", design.name), "signoff") as folder:
+    verilog = to_verilog(design)
+    note_other_core(design, output, verilog)
+    with evidence_folder(design, output, "signoff", verilog) as folder:
         page, summary = folder.file("signoff.html"), folder.file("signoff.json")
+        folder.write("signoff/design.toml", design_record(design, verilog))
         folder.withdraw()
-        folder.file("signoff/design.toml").write_text(to_toml(design), encoding="utf-8")
         run = _Run(design, seed, folder, mutants, designs, soak_samples)
         with workers(_WORKERS) as pool:
             pending = {
@@ -108,7 +111,8 @@ class _Run:
         return Stage(name, status, summary, result, time.monotonic() - started)
 
     def icarus(self) -> VerifyResult:
-        samples = sum(scenario.samples for scenario in catalogue(self.design, self.seed))
+        scenarios = catalogue(self.design, self.seed, reach=cost.reach(self.design, "icarus"))
+        samples = sum(scenario.samples for scenario in scenarios)
         slow = cost.stream_seconds(self.design, "icarus", samples) > _ICARUS_SECONDS
         return self._regression("icarus", "quick" if slow else "normal")
 

@@ -19,6 +19,7 @@ from ..studies.sweep.results import Row, SweepResult
 from ..studies.sweep.runners import run_locally, run_on_cluster
 from ..studies.workload_files import Specs, WorkloadFiles
 from ..swarm.engine.trials import worker_count
+from .folders import result_folder, root_of
 from .sweep_jobs import Failure, Job, run_job
 from .sweep_plan import Plan, plan
 
@@ -59,7 +60,7 @@ def sweep(
     goal = goal_from(erle_db, misalignment_db) or DEFAULT_GOAL
     files = WorkloadFiles(channel, x, d, codes, snr_db, seed)
     planned = plan(design, points, files, goal, skip, target, device, local=not scheduler)
-    table = _Table(planned, Path(output or Path("build", design.name)))
+    table = _Table(planned, design, root_of(design, output))
     table.publish()
 
     waiting = table.waiting()
@@ -93,9 +94,9 @@ def sweep(
 class _Table:
     """What is known so far, and its files."""
 
-    def __init__(self, planned: Plan, root: Path) -> None:
-        self._plan, self._root = planned, root
-        self._journal = Journal(root)
+    def __init__(self, planned: Plan, design: Design, root: Path) -> None:
+        self._plan, self._design, self._root = planned, design, root
+        self._journal = Journal(root, design.name, [*design.sources, *planned.inputs])
         self._failures: dict[str, Failure] = {}
         self._jobs = {job.key: job for jobs in planned.jobs for job in jobs}
         self.reused = len(self._jobs.keys() & self._journal.figures.keys())
@@ -115,7 +116,7 @@ class _Table:
             self._journal.record(job.key, outcome)
 
     def publish(self, *, final: bool = False) -> SweepResult:
-        with OutputFolder(self._root, "sweep", self._plan.inputs) as folder:
+        with result_folder(self._design, self._root, "sweep", self._plan.inputs) as folder:
             paths = {role: folder.file(name) for role, name in _FILES.items()}
             rows = [self._row(place, folder) for place in range(len(self._plan.points))]
             result = self._plan.result(rows, self.reused, {"table": folder.final(_FILES["table"])})

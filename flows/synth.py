@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from ..common.errors import InputError
-from ..common.output import OutputFolder
 from ..common.progress import progress
 from ..design import Design
 from ..hdl.export import to_verilog
@@ -19,6 +18,7 @@ from ..synth.fpga.results import SynthResult
 from ..synth.fpga.route import route as place_and_route
 from ..synth.fpga.synthesis import NETLIST_VERILOG, synthesise
 from ..synth.netlist.results import Area
+from .folders import design_record, evidence_folder, note_other_core
 
 TARGETS = (*FAMILIES, "gates")
 
@@ -50,16 +50,19 @@ def synth(
         with progress(f"Checking the size against the {part.name}"):
             fit.refuse_early(design, part)
 
-    with OutputFolder(output or Path("build", design.name), f"synth {target}") as folder:
+    verilog = to_verilog(design)
+    note_other_core(design, output, verilog)
+    with evidence_folder(design, output, f"synth {target}", verilog) as folder:
         paths = {kind: folder.file(name) for kind, name in names.items()}
         files = {kind: folder.final(name) for kind, name in names.items()}
+        folder.write(f"synth/{target}/design.toml", design_record(design, verilog))
         # A failure publishes its logs, which must not sit beside an earlier run's figures.
         folder.withdraw()
 
         def logs(kind: str) -> dict[str, Any]:
             return {"log": paths[kind], "published_log": files[kind]}
 
-        scratch, verilog = folder.scratch, to_verilog(design)
+        scratch = folder.scratch
         with progress(f"Synthesising for {target}"):
             if target == "gates":
                 result = SynthResult(design, target, _gates(verilog, design.name, logs("log")))

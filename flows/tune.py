@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from ..common.output import OutputFolder
 from ..design import Design, to_toml
 from ..report.plotting import save_png
 from ..report.tune import file_heading, plot
@@ -12,6 +11,7 @@ from ..studies.tuning.results import TuneResult
 from ..studies.tuning.tuner import tune_design
 from ..studies.workload_files import Specs, WorkloadFiles
 from ..swarm.engine.trials import worker_count
+from .folders import result_folder
 
 _DESIGN, _PLOT = "tuned.toml", "tune.png"
 
@@ -31,21 +31,18 @@ def tune(
     effort: float = 1.0,
     seed: int = 0,
     output: str | Path | None = None,
-    design_file: str | Path | None = None,
 ) -> TuneResult:
     """Find the design that reaches the goal soonest and stays stable at ±6 dB.
 
-    A goal that is out of reach raises nothing: see the result's `met`. `design_file` is where
-    `design` came from, so that it is never replaced.
+    A goal that is out of reach raises nothing: see the result's `met`.
     """
     goal = goal_from(erle_db, misalignment_db)
     workload, inputs = WorkloadFiles(channel, x, d, codes, snr_db, seed).open(design)
-    inputs += (Path(design_file),) if design_file else ()
     kept = [key.strip().lower() for listed in keep for key in listed.split(",")]
     if codes:
         # The user's codes would mean something else at another width.
         kept.append("sample_bits")
-    with OutputFolder(output or Path("build", design.name), "tune", inputs) as folder:
+    with result_folder(design, output, "tune", inputs) as folder:
         design_path, plot_path = folder.file(_DESIGN), folder.file(_PLOT)
         tuning = tune_design(
             design,

@@ -10,18 +10,17 @@ from pathlib import Path
 import numpy as np
 
 from ..common.errors import InputError, ToolError
-from ..common.output import OutputFolder
-from ..common.progress import notice
+from ..common.ledger import sha256
 from ..design import Design
 from ..design.files import to_toml
 from ..hdl.export import to_verilog
-from ..signals.catalogue import catalogue
 from ..signals.files import Recording
 from ..signals.scenario import Controls, Event, Read, Samples, Scenario
 from ..sim.harness.harness import read_verilog
 from ..sim.junit import write_junit
 from ..sim.regression import NoSimulatorError, Regression, choose_simulator
 from ..sim.results import Case, VerifyResult
+from .folders import evidence_folder, note_other_core
 from .run import open_job
 
 __all__ = ["NoSimulatorError", "verify"]
@@ -56,29 +55,33 @@ def verify(
     that reruns a failure.
     """
     started = time.monotonic()
-    root = Path(output or Path("build", design.name))
     sources, xs = [Path(path) for path in _listed(verilog)], [str(spec) for spec in _listed(x)]
     if seed < 0:
         raise InputError("--seed takes a whole number from 0 up")
     if bool(xs) != (d is not None) or (not xs and (codes or train is not None)):
         raise InputError("your own signals need both --x and --d")
-    bulk = _check_verilog(design, sources, root)
+    generated = to_verilog(design)
+    bulk = _check_verilog(design, sources, generated) if sources else 1
+    if not sources:
+        note_other_core(design, output, generated, "; to check it, add --verilog")
+    checked = sources[0] if sources else generated
+    digest = sha256(checked)
 
-    scenarios = catalogue(design, seed, length)
-    inputs = [*sources, *map(Path, (arguments or ())[:1])]
+    inputs, own = [*sources], []
     if xs and d is not None:
         job = open_job(design, xs, d, codes, train)
-        scenarios.append(_own_signals(design, job.recording, job.train))
+        own.append(_own_signals(design, job.recording, job.train))
         inputs += job.recording.paths
-    regression = Regression(design, scenarios, verilog=sources, seed=seed, length=length)
+    regression = Regression.of(design, seed, length, sources, own)
     regression = regression.only(tests) if tests else regression
-    folder = OutputFolder(root, "verify", inputs)
+    folder = evidence_folder(design, output, "verify", checked, inputs)
     try:
         chosen = choose_simulator(design, simulator, regression.samples, bulk)
     except NoSimulatorError:
         with folder:
             folder.withdraw()
         raise
+    regression = regression.within_reach_of(chosen, bulk)
     if waves and chosen.name == "verilator" and len(regression.names) > 1:
         _refuse_huge_waves(regression.samples * design.total_taps * _VCD_BYTES)
 
@@ -97,7 +100,7 @@ def verify(
             raise ToolError(f"{error} (see {folder.final(log.name)})") from None
 
         if arguments is None and any(case.failure for case in cases):
-            folder.file("verify.toml").write_text(to_toml(design), encoding="utf-8")
+            folder.write("verify.toml", to_toml(design))
             arguments = [str(folder.final("verify.toml"))]
         command = [
             "ssslms",
@@ -111,7 +114,7 @@ def verify(
         command += _options("--verilog", sources) + ["--length", length] * (length != "normal")
         signals = [*_options("--x", xs), "--d", str(d), *["--codes"] * codes]
         signals += ["--train", str(train)] * (train is not None)
-        cases = [_with_rerun(case, command, signals) for case in cases]
+        cases = [_with_rerun(design, case, command, signals) for case in cases]
         result = VerifyResult(
             design=design,
             simulator=chosen.name,
@@ -124,6 +127,9 @@ def verify(
             junit=folder.final(junit.name),
             log=folder.final(log.name),
             waves=tuple(saved),
+            verilog_sha256=digest,
+            reach=regression.reach,
+            not_reached=regression.not_reached,
         )
         write_junit(junit, result)
     return result
@@ -137,19 +143,14 @@ def _options(option: str, values: Sequence[str | Path]) -> list[str]:
     return [word for value in values for word in (option, str(value))]
 
 
-def _with_rerun(case: Case, command: list[str], signals: list[str]) -> Case:
-    words = [*command, *signals * (case.name == OWN_SIGNALS), "--test", case.name, "--waves"]
+def _with_rerun(design: Design, case: Case, command: list[str], signals: list[str]) -> Case:
+    words = [*command, *signals * (case.name == OWN_SIGNALS), "--test", case.name]
+    words += ["--waves"] * (case.samples * design.total_taps * _VCD_BYTES <= _MOST_WAVE_BYTES)
     return replace(case, rerun=shlex.join(words)) if case.failure else case
 
 
-def _check_verilog(design: Design, sources: Sequence[Path], root: Path) -> float:
+def _check_verilog(design: Design, sources: Sequence[Path], generated: str) -> float:
     """Returns how many times slower than the generated core these files will be, roughly."""
-    generated = to_verilog(design)
-    if not sources:
-        beside = root / f"{design.name}.v"
-        if beside.is_file() and read_verilog(beside) != generated:
-            notice(f"note: {beside} is not this design's Verilog; to check it, add --verilog")
-        return 1
     texts = [read_verilog(path) for path in sources]
     modules = re.findall(r"^\s*(?:\(\*.*?\*\)\s*)?module\s+\\?([\w$]+)", "\n".join(texts), re.M)
     if design.name not in modules:

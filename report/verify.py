@@ -17,6 +17,8 @@ def show(result: VerifyResult) -> None:
         print_note(f"{case.name}: {case.failure}", "fail")
     for reason in dict.fromkeys(case.skipped for case in result.cases if case.skipped):
         print_note(reason, "skip")
+    if result.shortfall and not result.passed:
+        print_note(result.shortfall, "skip")
     files = [("JUnit XML", result.junit), ("log", result.log)]
     if result.waves:
         files.append(("waves", result.waves[0].parent if result.waves[1:] else result.waves[0]))

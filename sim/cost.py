@@ -1,6 +1,10 @@
 """Rough running times, by which a simulator is chosen and a hung one is known."""
 
 from ..design import Design
+from ..signals.catalogue.counts import COUNTER_REACH
+
+FURTHEST_COUNT = 10_000_000
+_SECONDS_TO_REACH_A_COUNT = {"quick": 20, "normal": 600, "long": 3600}
 
 
 def build_seconds(design: Design, simulator: str) -> float:
@@ -16,6 +20,12 @@ def run_seconds(design: Design, simulator: str, samples: int, clocks: int) -> fl
 
 def stream_seconds(design: Design, simulator: str, samples: int) -> float:
     return run_seconds(design, simulator, samples, samples * design.timing.clocks_per_sample)
+
+
+def reach(design: Design, simulator: str, length: str = "normal", bulk: float = 1) -> int:
+    """The most samples that a regression spends to get to a count in the design."""
+    affordable = _SECONDS_TO_REACH_A_COUNT[length] / (bulk * stream_seconds(design, simulator, 1))
+    return max(COUNTER_REACH[length], min(FURTHEST_COUNT, int(float(f"{affordable:.2g}"))))
 
 
 def is_brief(design: Design, clocks: int) -> bool:

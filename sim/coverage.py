@@ -6,9 +6,8 @@ from pathlib import Path
 from ..common.progress import progress
 from ..design import Design
 from ..signals.catalogue import catalogue
-from ..signals.catalogue.adaptation import COUNTER_REACH
 from ..signals.scenario import Scenario
-from .cost import is_brief
+from . import cost
 from .harness import Harness
 from .harness.coverage import coverage_points
 from .results import Coverage, CoveragePoint
@@ -23,7 +22,11 @@ def measure_coverage(
     log: Path | None = None,
 ) -> Coverage:
     """By default the scenarios are those of `ssslms verify`. One that fails counts for nothing."""
-    scenarios = _regression(design, seed) if scenarios is None else scenarios
+    scenarios = (
+        catalogue(design, seed, reach=cost.reach(design, simulator.name))
+        if scenarios is None
+        else scenarios
+    )
     points = coverage_points(design)
     hits: list[dict[str, int]] = [{} for _ in points]
     failures = []
@@ -31,7 +34,7 @@ def measure_coverage(
     with (
         progress("Measuring coverage", len(scenarios)) as advance,
         Harness(
-            design, simulator, points=points, brief=is_brief(design, clocks), log=log
+            design, simulator, points=points, brief=cost.is_brief(design, clocks), log=log
         ) as harness,
     ):
         for scenario in scenarios:
@@ -47,12 +50,3 @@ def measure_coverage(
         for point, tally in zip(points, hits, strict=True)
     )
     return Coverage(tuple(measured), tuple(failures))
-
-
-def _regression(design: Design, seed: int) -> list[Scenario]:
-    """Only a long run counts as far as a late gear shift or leak."""
-    scenarios = catalogue(design, seed)
-    late = max(0, *design.gear_shifts, design.leak_period * bool(design.leak))
-    if late > COUNTER_REACH["normal"]:
-        scenarios += [s for s in catalogue(design, seed, "long") if s.name == "counters"]
-    return scenarios

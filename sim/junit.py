@@ -1,5 +1,6 @@
 """The regression's result as JUnit XML."""
 
+import json
 import re
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
@@ -9,18 +10,25 @@ from .results import VerifyResult
 
 def write_junit(path: Path, result: VerifyResult) -> None:
     name = f"{result.design.name}.{result.simulator}"
+    listed = len(result.cases) + len(result.not_reached)
     totals = {
-        "tests": str(len(result.cases)),
+        "tests": str(listed),
         "failures": str(result.failures),
         "errors": "0",
-        "skipped": str(len(result.cases) - result.tests),
+        "skipped": str(listed - result.tests),
         "time": f"{result.seconds:.3f}",
     }
     root = Element("testsuites", totals)
     suite = SubElement(root, "testsuite", totals, name=name)
     properties = SubElement(suite, "properties")
-    for key in ("version", "seed", "length", "samples"):
-        SubElement(properties, "property", name=key, value=str(getattr(result, key)))
+    keys = ("version", "seed", "length", "samples", "verilog_sha256")
+    facts = {key: getattr(result, key) for key in keys} | {
+        "core": result.design.name,
+        "verilog": result.verilog or "generated for the run",
+        "design": json.dumps(result.design.resolved()),
+    }
+    for key, value in facts.items():
+        SubElement(properties, "property", name=key, value=_printable(str(value)))
     for case in result.cases:
         test = SubElement(suite, "testcase", name=case.name, classname=name)
         test.set("time", f"{case.seconds:.3f}")
@@ -29,6 +37,9 @@ def write_junit(path: Path, result: VerifyResult) -> None:
             failure.text = _printable(f"Rerun it with: {case.rerun}")
         elif case.skipped:
             SubElement(test, "skipped", message=case.skipped)
+    for count in result.not_reached:
+        test = SubElement(suite, "testcase", name=f"counters: {count}", classname=name, time="0")
+        SubElement(test, "skipped", message=result.shortfall or "")
     indent(root)
     ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
 

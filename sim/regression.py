@@ -11,6 +11,8 @@ from ..common.errors import InputError, ToolError
 from ..common.progress import progress
 from ..design import Design
 from ..hdl.export import to_verilog
+from ..signals.catalogue import catalogue, check_length, named_scenario
+from ..signals.catalogue.counts import not_reached
 from ..signals.scenario import Scenario
 from . import cost, jobs
 from .cocotb_runner import run_cocotb
@@ -25,6 +27,7 @@ from .tools import SIMULATORS, Simulator, find_simulator
 _MOST_COCOTB_CLOCKS = 50_000
 # Verilator has no X: it takes this many random states to make a missed reset bit unlikely.
 _POWER_UPS = 12
+_COUNTERS = "counters"
 
 
 class NoSimulatorError(ToolError):
@@ -58,6 +61,32 @@ class Regression:
     verilog: Sequence[Path] = ()
     seed: int = 0
     length: str = "normal"
+    reach: int = cost.FURTHEST_COUNT
+    """The most samples that `counters` takes to get to a count in the design."""
+
+    @classmethod
+    def of(
+        cls,
+        design: Design,
+        seed: int,
+        length: str,
+        verilog: Sequence[Path],
+        own: Sequence[Scenario],
+    ) -> "Regression":
+        """The whole catalogue, as far as the faster simulator reaches, and the user's `own`."""
+        reach = cost.reach(design, "verilator", check_length(length))
+        scenarios = [*catalogue(design, seed, length, reach), *own]
+        return cls(design, scenarios, verilog=verilog, seed=seed, length=length, reach=reach)
+
+    def within_reach_of(self, simulator: Simulator, bulk: float) -> "Regression":
+        reach = min(self.reach, cost.reach(self.design, simulator.name, self.length, bulk))
+        counters = named_scenario(self.design, _COUNTERS, self.seed, self.length, reach)
+        scenarios = [counters if each.name == _COUNTERS else each for each in self.scenarios]
+        return replace(self, scenarios=scenarios, reach=reach)
+
+    @property
+    def not_reached(self) -> tuple[str, ...]:
+        return not_reached(self.design, self.reach) if _COUNTERS in self.names else ()
 
     @property
     def names(self) -> list[str]:

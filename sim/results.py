@@ -45,6 +45,11 @@ class VerifyResult:
     junit: Path
     log: Path
     waves: tuple[Path, ...] = ()
+    verilog_sha256: str = ""
+    reach: int = 0
+    """The most samples that the run could spend to get to a count in the design."""
+    not_reached: tuple[str, ...] = ()
+    """The counts that lie beyond it, each as `KEY = VALUE`. They were not checked."""
 
     @property
     def tests(self) -> int:
@@ -72,7 +77,18 @@ class VerifyResult:
         if not self.passed:
             return self.complaint
         tests = f"{self.tests} test{'s' * (self.tests > 1)}"
-        return f"{tests} and {self.samples:,} samples match the model"
+        matched = f"{tests} and {self.samples:,} samples match the model"
+        return f"{matched}; {self.shortfall}" if self.shortfall else matched
+
+    @property
+    def shortfall(self) -> str | None:
+        """What was not reached, on one line."""
+        if not self.not_reached:
+            return None
+        return (
+            f"not reached, and so not checked: {', '.join(self.not_reached)} "
+            f"(a {self.length} run on {self.simulator} counts to {self.reach:,})"
+        )
 
     @property
     def complaint(self) -> str:
@@ -92,6 +108,10 @@ class VerifyResult:
             "failures": self.failures,
             "skipped": len(self.cases) - self.tests,
             "samples": self.samples,
+            "not_reached": list(self.not_reached),
+            "reach": self.reach,
+            "name": self.design.name,
+            "verilog_sha256": self.verilog_sha256,
             "simulator": self.simulator,
             "simulator_version": self.version,
             "seed": self.seed,

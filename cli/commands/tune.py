@@ -62,7 +62,6 @@ def command(
         effort=effort,
         seed=seed,
         output=output,
-        design_file=design,
     )
     emit(result, as_json, show)
     if not result.met:

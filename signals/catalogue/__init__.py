@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from ...design import Design
 from ..scenario import Scenario, Traffic
-from . import adaptation, events, limits
-from .script import LENGTHS, Script
+from . import adaptation, counts, events, limits
+from .script import LENGTHS, Script, check_length
 
-__all__ = ["ENTRIES", "LENGTHS", "catalogue"]
+__all__ = ["ENTRIES", "LENGTHS", "catalogue", "check_length", "named_scenario"]
 
 _ROUGH = Traffic(idle=0.3, backpressure=0.3, noise=True)
 _HURRIED = Traffic(noise=True)
@@ -30,7 +30,7 @@ ENTRIES = {
     "freeze": _Entry(adaptation.freeze, _ROUGH),
     "silence": _Entry(adaptation.silence),
     "levels": _Entry(adaptation.levels),
-    "counters": _Entry(adaptation.counters),
+    "counters": _Entry(counts.counters),
     "slicer": _Entry(adaptation.slicer, _ROUGH, lambda design: design.slicer_levels),
     "each_input": _Entry(adaptation.each_input, applies=lambda design: design.inputs > 1),
     "double_talk": _Entry(adaptation.double_talk, applies=lambda design: design.protect),
@@ -52,12 +52,17 @@ ENTRIES = {
 }
 
 
-def catalogue(design: Design, seed: int = 0, length: str = "normal") -> list[Scenario]:
+def catalogue(
+    design: Design, seed: int = 0, length: str = "normal", reach: int | None = None
+) -> list[Scenario]:
     """Every scenario that applies to `design`. Each depends only on its name and the arguments."""
-    scenarios = []
-    for name, entry in ENTRIES.items():
-        if entry.applies(design):
-            script = Script(design, name, seed, length)
-            entry.write(script)
-            scenarios.append(script.finish(entry.traffic))
-    return scenarios
+    names = (name for name, entry in ENTRIES.items() if entry.applies(design))
+    return [named_scenario(design, name, seed, length, reach) for name in names]
+
+
+def named_scenario(
+    design: Design, name: str, seed: int, length: str, reach: int | None
+) -> Scenario:
+    script = Script(design, name, seed, length, reach)
+    ENTRIES[name].write(script)
+    return script.finish(ENTRIES[name].traffic)

@@ -9,9 +9,6 @@ from ..conversation import conversation
 from ..scenario import Load, Read, Restart
 from .script import Script
 
-# How far `counters` runs to reach a gear shift, a leak or the end of the warm-up.
-COUNTER_REACH = {"quick": 300, "normal": 20_000, "long": 300_000}
-
 
 def sparse_channel(s: Script) -> None:
     count = s.scaled(1000) + s.design.taps
@@ -105,27 +102,6 @@ def levels(s: Script) -> None:
     d = stimuli.to_codes(channels.through(x * s.sample.lsb, s.sparse()), s.sample)
     s.send(x, d + s.rng.integers(0, 2, count) * (d < 0), revert_to_lms=s.chance(0.2, count))
     s.send_noise(s.design.taps * s.design.normalise + 4)
-
-
-def counters(s: Script) -> None:
-    """Past every gear shift, two leaks and the warm-up; a long run goes past the age's top."""
-    design, widths = s.design, s.design.steps.widths
-    period = 2 ** min(widths["lms_period"], 8) - 1
-    marks = [*design.gear_shifts, design.warmup, design.steps.lms_period, period]
-    marks += [n * design.leak_period for n in (1, 2) if design.leak]
-    if s.length == "long":
-        marks.append(2 ** widths["warmup"])
-    count = max(mark for mark in marks if mark <= COUNTER_REACH[s.length]) + s.landing + 16
-    x, d = s.echo(count, s.sparse())
-    # An error that never dies away keeps every step's size and kind in sight.
-    d = d // 2 + (s.uniform(s.sample, count) >> 3)
-    age, own = np.arange(count), design.steps
-    warmup = np.full(count, own.warmup)
-    if s.length == "long":
-        ahead = np.clip(age + s.rng.integers(-1, 2, count), 0, 2 ** widths["warmup"] - 1)
-        warmup = np.where(s.chance(0.2, count) & (age > 2 * period), ahead, warmup)
-    periods = np.where(age < own.warmup + period + 8, period, own.lms_period)
-    s.send(x, d, warmup=warmup, lms_period=periods)
 
 
 def slicer(s: Script) -> None:

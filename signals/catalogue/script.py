@@ -20,17 +20,25 @@ LENGTHS = {"quick": 1 / 8, "normal": 1.0, "long": 4.0}
 _FULL_LENGTH_TAPS = 256
 
 
+def check_length(length: str) -> str:
+    if length not in LENGTHS:
+        raise InputError(f"unknown length {length!r}: choose {', '.join(LENGTHS)}")
+    return length
+
+
 class Script:
     """Collects one scenario. Reads and loads are left out for a core with no weight access.
 
     Write x and d as the taps and the subtractor are to see them. Unless `aligned` is cleared,
-    `finish` sends them earlier by the design's delays.
+    `finish` sends them earlier by the design's delays. `reach` is how many samples a scenario may
+    take to get to a count in the design, if that is not to follow from `length`.
     """
 
-    def __init__(self, design: Design, name: str, seed: int, length: str) -> None:
-        if length not in LENGTHS:
-            raise InputError(f"unknown length {length!r}: choose {', '.join(LENGTHS)}")
-        self.design, self.name, self.length = design, name, length
+    def __init__(
+        self, design: Design, name: str, seed: int, length: str, reach: int | None = None
+    ) -> None:
+        check_length(length)
+        self.design, self.name, self.length, self.reach = design, name, length, reach
         self.rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
         self.sample, self.weight = design.formats.sample, design.formats.weight
         self.aligned = True

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...design import Design
 from ...hdl.datapath import address_bits
 from ...hdl.lane import TERM, UPDATE
-from ...signals.catalogue.adaptation import COUNTER_REACH
+from ..cost import reach
 
 _WATCHED_TAPS = 8
 # Of a longer pass, the clocks at each end are points, and those between are one point.
@@ -83,7 +83,7 @@ def _tap(design: Design) -> Rows:
             tie = f"TAP.update_multiplier.product[{shift}:0] == {low_bits}"
             yield f"update is a tie, rounded {way}", tie
     if design.leak:
-        yield "leak", f"{lands} && TAP.weight_adder.leak", _too_far(design.leak_period)
+        yield "leak", f"{lands} && TAP.weight_adder.leak", _too_far(design, design.leak_period)
     if design.skip_updates:
         yield "update skipped", "TAP.skip.regressor != 0 && TAP.skip.gain != 0 && TAP.skip.a == 0"
         yield "update not skipped", "TAP.skip.a != 0"
@@ -107,8 +107,8 @@ def _saturation(design: Design) -> Rows:
     yield "flag raised as it is cleared", "was_clearing && CORE.saturated != 0"
 
 
-def _too_far(samples: int) -> str:
-    return f"it takes {samples:,} samples" * (samples > COUNTER_REACH["long"])
+def _too_far(design: Design, samples: int) -> str:
+    return f"it takes {samples:,} samples" * (samples > reach(design, "verilator"))
 
 
 def _schedule(design: Design) -> Rows:
@@ -122,7 +122,11 @@ def _schedule(design: Design) -> Rows:
         yield "LMS step by period alone", f"{adapts} && {warm} && {due} && !{forced}"
         yield "LMS step by revert_to_lms alone", f"{adapts} && {warm} && !{due} && {forced}"
     for gear, samples in enumerate(design.gear_shifts, 1):
-        yield f"gear shift {gear}", f"{adapts} && CORE.schedule.age == {samples}", _too_far(samples)
+        yield (
+            f"gear shift {gear}",
+            f"{adapts} && CORE.schedule.age == {samples}",
+            _too_far(design, samples),
+        )
     if design.slicer_levels:
         yield "training", "CORE.schedule.accept && CORE.train"
         yield "following decisions", f"{adapts} && !CORE.train"

@@ -27,6 +27,8 @@ class NetlistsResult:
     runs: tuple[NetlistRun, ...]
     size: str | None = None
     """The size that was synthesised, if that is not the design's own."""
+    not_reached: tuple[str, ...] = ()
+    """The counts in the design that are too far for a netlist's run."""
 
     @property
     def passed(self) -> bool:
@@ -43,8 +45,14 @@ class NetlistsResult:
             return run.not_run or run.failure or f"{run.samples:,} samples bit-exact{ours}"
 
         outcomes = "; ".join(f"{run.title}: {outcome(run)}" for run in self.runs)
-        return outcomes + f" (reduced to {self.size})" * bool(self.size)
+        outcomes += f" (reduced to {self.size})" * bool(self.size)
+        return outcomes + f"; not reached: {', '.join(self.not_reached)}" * bool(self.not_reached)
 
     def to_json(self) -> dict[str, Any]:
         runs = [asdict(run) | {"passed": run.passed} for run in self.runs]
-        return {"passed": self.passed, "size": self.size, "runs": runs}
+        return {
+            "passed": self.passed,
+            "size": self.size,
+            "not_reached": list(self.not_reached),
+            "runs": runs,
+        }

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from ...common.errors import ToolError
-from ...common.process import stop_children
+from ...common.process import workers
 from ...common.progress import notice
 
 Job = TypeVar("Job")
@@ -21,15 +21,9 @@ def run_locally(
     work: Callable[[Job, Any], Any], jobs: Sequence[Job], shared: Any, threads: int
 ) -> Iterator[Finished[Job]]:
     """Threads will do: the tools are child processes, and the models release the GIL."""
-    with futures.ThreadPoolExecutor(threads) as pool:
+    with workers(threads) as pool:
         running = {pool.submit(work, job, shared): job for job in jobs}
-        try:
-            yield ((running[f], f.exception() or f.result()) for f in futures.as_completed(running))
-        finally:
-            started = [future for future in running if not future.cancel()]
-            # A job that is cut short may go on to start its next tool.
-            while futures.wait(started, timeout=0.1).not_done:
-                stop_children()
+        yield ((running[f], f.exception() or f.result()) for f in futures.as_completed(running))
 
 
 @contextmanager

@@ -29,7 +29,7 @@ def test_an_expected_failure_is_one_line_and_an_exit_code(monkeypatch, capsys, k
         raise kind("the cause")
 
     monkeypatch.setattr(main, "app", fail)
-    monkeypatch.setattr(main.signal, "signal", lambda number, handler: None)
+    monkeypatch.setattr(main, "supervise", lambda command: command())
     with pytest.raises(SystemExit) as stop:
         main.main()
     assert stop.value.code == code

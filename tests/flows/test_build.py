@@ -47,4 +47,4 @@ def test_a_bad_option_or_a_users_report_stops_it_before_any_work(tmp_path):
         build.build(Design(), target="ecp6", output=tmp_path)
     with pytest.raises(InputError, match="did not write it"):
         build.build(Design(), output=tmp_path)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+    assert [file.read_text() for file in tmp_path.glob("[!.]*")] == ["mine"]

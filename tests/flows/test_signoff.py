@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
+from ssslms.common.output import ResultFolder
 from ssslms.design import Design
 from ssslms.flows.signoff import STAGES, signoff
 from ssslms.signals.catalogue import catalogue
@@ -27,7 +28,9 @@ def test_part_of_a_signoff_is_not_called_one(ssslms, simulator, tmp_path):
 def test_a_hole_fails_the_run(simulator, monkeypatch, tmp_path):
     icarus = simulator("icarus")
     monkeypatch.setattr("ssslms.flows.signoff.find_simulator", lambda name: icarus)
-    monkeypatch.setattr("ssslms.sim.coverage.catalogue", lambda *_: catalogue(Design(taps=2))[:1])
+    monkeypatch.setattr(
+        "ssslms.sim.coverage.catalogue", lambda *_, reach: catalogue(Design(taps=2))[:1]
+    )
     result = signoff(Design(taps=2), only=["coverage"], output=tmp_path)
     assert [stage.name for stage in result.having("failed")] == ["coverage"]
     assert "the first hole is" in result.verdict and result.to_json()["coverage"] < 1
@@ -56,8 +59,8 @@ def test_ctrl_c_leaves_no_child_and_no_verdict(simulator, tmp_path):
     temp, output = tmp_path / "temp", tmp_path / "out"
     temp.mkdir()
     output.mkdir()
-    (output / "signoff.html").write_text("passed")
-    (output / ".ssslms-files.json").write_text('{"signoff.html": "signoff"}')
+    with ResultFolder(output, "signoff", "ssslms") as folder:
+        folder.write("signoff.html", "passed")
     command = [Path(sys.executable).with_name("ssslms"), "signoff", "-o", output]
     run = subprocess.Popen(command, cwd=output, env=os.environ | {"TMPDIR": str(temp)})
     while run.poll() is None and len(processes_under(temp)) < 2:

@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pytest
-from ssslms.common.errors import InputError
 from ssslms.design import Design, load_design
 from ssslms.flows.tune import tune
 
@@ -40,8 +39,3 @@ def test_no_design_is_written_if_none_is_stable(tmp_path, channel):
     assert not result.met
     assert result.design_file is None
     assert not (tmp_path / "tuned.toml").exists()
-
-
-def test_never_replaces_the_design_that_it_was_given(tmp_path, channel):
-    with pytest.raises(InputError, match="is an input"):
-        tune(Design(), channel=channel, output=tmp_path, design_file=tmp_path / "tuned.toml")

@@ -56,15 +56,15 @@ def test_front_knows_which_way_is_better():
 
 
 def test_journal_survives_a_line_cut_short(tmp_path):
-    Journal(tmp_path).record("a", {"luts": 1})
+    Journal(tmp_path, "core").record("a", {"luts": 1})
     with (tmp_path / NAME).open("a") as file:
         file.write('{"key": "b", "figu')
-    Journal(tmp_path).record("c", {"luts": None})
-    assert Journal(tmp_path).figures == {"a": {"luts": 1}, "c": {"luts": None}}
+    Journal(tmp_path, "core").record("c", {"luts": None})
+    assert Journal(tmp_path, "core").figures == {"a": {"luts": 1}, "c": {"luts": None}}
 
 
 def test_journal_leaves_a_user_s_file_alone(tmp_path):
     (tmp_path / NAME).write_text("mine")
     with pytest.raises(InputError, match="did not write it"):
-        Journal(tmp_path)
+        Journal(tmp_path, "core")
     assert (tmp_path / NAME).read_text() == "mine"

@@ -1,0 +1,110 @@
+"""The scenario that runs to each count in a design, and the counts that are too far for a run."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ...design import Design
+from ..scenario import Read, Restart
+from .script import Script
+
+# How many samples `counters` may take, unless it is given a reach of its own.
+COUNTER_REACH = {"quick": 300, "normal": 20_000, "long": 300_000}
+# The stimulus repeats after this prime number of samples, so that memory stays flat.
+_CYCLE = 16_381
+_FIRST_LMS_STEPS = 16
+
+
+@dataclass(frozen=True)
+class Count:
+    key: str
+    value: int
+    samples: int
+    """The adapting samples after a reset, up to the one on which it acts."""
+
+    def __str__(self) -> str:
+        return f"{self.key} = {self.value}"
+
+
+def counts(design: Design) -> list[Count]:
+    """The delays are not here, since every scenario fills them."""
+    found = [Count("gear_shifts", shift, shift) for shift in design.gear_shifts]
+    if design.leak:
+        found.append(Count("leak_period", design.leak_period, design.leak_period))
+    if design.update != "lms":
+        warmup, period = design.warmup, design.steps.lms_period
+        found += [Count("warmup", warmup, warmup)] * bool(warmup)
+        found += [Count("lms_period", period, warmup + period)] * bool(period)
+    return found
+
+
+def not_reached(design: Design, reach: int) -> tuple[str, ...]:
+    return tuple(str(count) for count in counts(design) if count.samples > reach)
+
+
+def counters(s: Script) -> None:
+    """Past every count at the design's own settings, and then to the top of the counters."""
+    s.aligned = False
+    stream = _Stream(s)
+    stream.send(max(s.design.bulk_delay, s.design.reference_delay), freeze=1)
+    _own_counts(s, stream)
+    s.add(Restart())
+    _counter_tops(s, stream)
+
+
+class _Stream:
+    """An endless echo, with an error that never dies away: it keeps every step in sight."""
+
+    def __init__(self, s: Script) -> None:
+        response = s.sparse()
+        self.strongest_tap = int(np.abs(response).argmax())
+        x, d = s.echo(_CYCLE, response)
+        d = d // 2 + (s.uniform(s.sample, _CYCLE) >> 3)
+        self._x = np.roll(x, -s.design.bulk_delay, 0).astype(np.int64)
+        self._d = np.roll(d, -s.design.reference_delay).astype(np.int64)
+        self._script, self._sent = s, 0
+
+    def send(self, count: int, **controls: int | np.ndarray) -> None:
+        done = 0
+        while done < count:
+            start = self._sent % _CYCLE
+            size = min(count - done, _CYCLE - start)
+            part = {
+                name: codes[done : done + size] if isinstance(codes, np.ndarray) else codes
+                for name, codes in controls.items()
+            }
+            self._script.send(self._x[start : start + size], self._d[start : start + size], **part)
+            done, self._sent = done + size, self._sent + size
+
+
+def _own_counts(s: Script, stream: _Stream) -> None:
+    design, reach = s.design, s.reach or COUNTER_REACH[s.length]
+    marks = [count.samples for count in counts(design)]
+    marks += [2 * design.leak_period] * bool(design.leak)
+    marks = [mark for mark in marks if mark <= reach]
+    # A weight is read after each sample around a count: a leak that comes late leaves no trace.
+    stops = {max(0, mark + offset) for mark in marks for offset in range(-1, s.landing + 1)}
+    stops |= {0, _FIRST_LMS_STEPS, max(marks, default=0) + s.landing + 16}
+    # With no LMS step of its own, a design's weights would never leave zero.
+    stuck = not (design.warmup or design.steps.lms_period)
+    for start, stop in pairwise(sorted(stops)):
+        stream.send(stop - start, revert_to_lms=int(stuck and stop <= _FIRST_LMS_STEPS))
+        s.add(Read((stream.strongest_tap,)))
+    s.add(Read())
+
+
+def _counter_tops(s: Script, stream: _Stream) -> None:
+    """The longest period of 8 bits; a long run also goes past the age's top."""
+    widths, period = s.design.steps.widths, 255
+    top = 2 ** widths["warmup"]
+    count = (
+        (top if s.length == "long" and top <= COUNTER_REACH["long"] else period) + s.landing + 16
+    )
+    age = np.arange(count)
+    ahead = np.clip(age + s.rng.integers(-1, 2, count), 0, top - 1)
+    stream.send(
+        count,
+        warmup=np.where(s.chance(0.2, count) & (age > 2 * period), ahead, 0),
+        lms_period=np.where(age < period + 8, period, s.design.steps.lms_period),
+    )
