@@ -60,6 +60,7 @@ def _create(parent: Path, prefix: str) -> tuple[Path, int]:
 
 def _remove(folder: Path) -> None:
     """The lock goes last: it is how a later run knows a folder whose removal was cut short."""
-    for inner in folder.glob("*/"):
-        shutil.rmtree(inner, ignore_errors=True)
+    with suppress(OSError):
+        for inner in filter(Path.is_dir, folder.iterdir()):
+            shutil.rmtree(inner, ignore_errors=True)
     shutil.rmtree(folder, ignore_errors=True)

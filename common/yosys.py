@@ -1,12 +1,19 @@
 """The one way to run Yosys."""
 
 import os
+import re
+import signal
 from collections.abc import Sequence
 from pathlib import Path
 
 from .errors import ToolError
 from .process import run_logged, telling_line
 from .yowasp import ready_command
+
+# Yosys catches no failed allocation, so all that its runtime can report is an uncaught exception.
+_OUT_OF_MEMORY = re.compile(
+    "thrown Wasm exception|bad_alloc|MemoryError|Cannot allocate memory|out of memory", re.I
+)
 
 
 def run_yosys(
@@ -42,10 +49,16 @@ def run_yosys(
     if log:
         log.write_text(output, encoding="utf-8")
     if status:
-        errors = (line.strip() for line in output.splitlines() if "ERROR:" in line)
         where = published_log or log
-        raise ToolError(
-            f"Yosys failed: {next(errors, None) or telling_line(console)}"
-            + (f" (see {where})" if where else "")
-        )
+        raise ToolError(_cause(status, output, console) + (f" (see {where})" if where else ""))
     return output
+
+
+def _cause(status: int, output: str, console: Path) -> str:
+    if status == -signal.SIGKILL or _OUT_OF_MEMORY.search(console.read_text(errors="replace")):
+        return (
+            "Yosys seems to have run out of memory, of which it can use at most 4 GB on any "
+            'machine: try architecture = "folded", or fewer taps or lanes'
+        )
+    errors = (line.strip() for line in output.splitlines() if "ERROR:" in line)
+    return f"Yosys failed: {next(errors, None) or telling_line(console)}"

@@ -5,12 +5,14 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from ...common.errors import InputError, ToolError
 from ...common.process import run_logged, telling_line
+from ...common.work_folders import TEMPORARY, work_folder
 from ...design import Design
 from ...hdl.export import to_verilog
 from ...hdl.ports import Port
@@ -55,20 +57,20 @@ class Harness:
 
     def __enter__(self) -> Self:
         spaced = re.search(r"[^\w/.+-]", tempfile.gettempdir())
-        self.folder = Path(tempfile.mkdtemp(prefix="ssslms-", dir="/tmp" if spaced else None))
-        try:
+        parent = Path("/tmp" if spaced else tempfile.gettempdir())
+        with ExitStack() as stack:
+            self.folder = stack.enter_context(work_folder(parent, TEMPORARY))
             log = self._log or self.folder / "build.log"
             build = Build(self.simulator, self.folder, self._write_sources(), log, *self._options)
-            self.executables = build.run()
-        except BaseException as error:
-            self.__exit__()
-            if isinstance(error, ToolError):
+            try:
+                self.executables = build.run()
+            except ToolError as error:
                 raise ToolError(self._with_own_names(str(error))) from None
-            raise
+            self._cleanup = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        self._cleanup.close()
 
     def prepare(self, scenario: Scenario) -> Program:
         path = self.new_folder() / PROGRAM_FILE

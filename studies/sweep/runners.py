@@ -14,6 +14,7 @@ Finished = Iterator[tuple[Job, Any]]
 """Each job as it ends, with what it returned or else the exception that it ended in."""
 
 _CONNECT_SECONDS = 15
+_POLL_SECONDS = 0.1
 
 
 @contextmanager
@@ -55,11 +56,25 @@ def run_on_cluster(
         # As a task, and not scattered, it outlives the loss of any worker.
         sent = client.submit(_itself, shared, pure=False)
         running = {
-            client.submit(work, job, sent, pure=False, priority=-place): job
+            client.submit(_while_wanted, work, job, sent, pure=False, priority=-place): job
             for place, job in enumerate(jobs)
         }
         ended = distributed.as_completed(running, loop=client.loop)
         yield ((running[future], outcome(future)) for future in ended)
+
+
+def _while_wanted(work: Callable[[Job, Any], Any], job: Job, shared: Any) -> Any:
+    """On a worker. Dask lets a cancelled task run to its end, and with it that task's tools."""
+    import distributed
+
+    worker = distributed.get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    with workers(1) as pool:
+        running = pool.submit(work, job, shared)
+        while futures.wait([running], timeout=_POLL_SECONDS).not_done:
+            if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
+                raise distributed.Reschedule
+        return running.result()
 
 
 def _itself(value: Any) -> Any:

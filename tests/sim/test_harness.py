@@ -81,10 +81,9 @@ def test_a_broken_rule_is_named(design, port, driver, complaint, simulator, tmp_
 
 @pytest.mark.parametrize("name", ["icarus", "verilator"])
 def test_only_the_power_up_test_sees_a_reliance_on_power_up_values(name, simulator, tmp_path):
-    relying = (
-        "own || never;\n  reg never;\n  initial begin\n    never = 1'b0;\n  end\n  wire unused"
-    )
-    verilog = shell(PLAIN, "m_axis_tlast", relying)
+    never = "  reg never;\n  initial begin\n    never = 1'b0;\n  end\n"
+    verilog = shell(PLAIN, "m_axis_tlast", "own || never")
+    verilog = verilog.replace("  reg stalled = 0;\n", f"{never}  reg stalled = 0;\n")
     assert list(dict(failures(PLAIN, verilog, simulator(name), tmp_path))) == ["power_up"]
 
 
