@@ -1,13 +1,11 @@
 """Zero-delay simulation, clock by clock, of 64 stimuli at once."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 from .netlist import ONE, Netlist, Nets
-from .words import ALL, Words, gate_terms, of_three, of_two, ones, pack, unpack
+from .words import ALL, Words, gate_terms, of_three, of_two, ones
 
 CLOCKS_PER_WORD = 63
 """A trace word holds this many clocks of one stimulus, after the clock before them in bit 0."""
@@ -39,24 +37,6 @@ class Simulator:
         rams = self._stored, self._ram_ports, self._ram_nets
         _run(self._values, *gates, net.flop_data, *rams, np.ascontiguousarray(inputs), watch, seen)
         return seen
-
-    def run_ports(
-        self, clocks: int, inputs: Mapping[str, ArrayLike]
-    ) -> dict[str, NDArray[np.int64]]:
-        """`run` by port name, for ports of up to 63 bits; an input that is left out is low.
-
-        An input is one integer, or an array of shape (clocks, lanes). Outputs are (clocks, 64).
-        """
-        words = [
-            np.broadcast_to(
-                pack(np.atleast_2d(inputs.get(name, 0)), len(nets)), (clocks, len(nets))
-            )
-            for name, nets in self.netlist.inputs.items()
-        ]
-        outputs = self.netlist.outputs
-        seen = self.run(np.hstack(words), np.concatenate(list(outputs.values())))
-        ends = np.cumsum([len(nets) for nets in outputs.values()])
-        return dict(zip(outputs, map(unpack, np.split(seen, ends[:-1], axis=1)), strict=True))
 
 
 def count_settled(

@@ -41,6 +41,14 @@ def circuit():
     return synthesise(CIRCUIT, "top")
 
 
+def run_ports(netlist, inputs):
+    """Each port's values, by its name, with a row for each clock and a column for each lane."""
+    words = np.hstack([pack(inputs[name], len(nets)) for name, nets in netlist.inputs.items()])
+    return {
+        name: unpack(Simulator(netlist).run(words, nets)) for name, nets in netlist.outputs.items()
+    }
+
+
 def test_words_pack_and_transpose():
     values = np.random.default_rng(0).integers(-512, 512, (37, 64))
     words = pack(values, 10)
@@ -57,7 +65,7 @@ def test_each_lane_computes_its_own_stimulus_with_its_own_ram(circuit):
     write, read = rng.integers(0, 2, (2, clocks, 64))
     to[:40], write[:40], read[:40], read[40] = np.arange(40)[:, None], 1, 0, 1
     ports = {"a": a, "b": b, "to": to, "from": source, "write": write, "read": read}
-    out = Simulator(circuit).run_ports(clocks, ports)
+    out = run_ports(circuit, ports)
 
     assert np.array_equal(out["y"][1:], a[:-1] * b[1:] % 4096)
     assert np.array_equal(out["z"][1:], b[:-1] * 3 % 4096)
@@ -71,7 +79,8 @@ def test_each_lane_computes_its_own_stimulus_with_its_own_ram(circuit):
 
 
 def test_flip_flops_power_up_at_random(circuit):
-    assert len(set(Simulator(circuit).run_ports(1, {"b": 1})["y"][0])) > 16
+    ports = dict.fromkeys(circuit.inputs, ((0,),)) | {"b": [[1]]}
+    assert len(set(run_ports(circuit, ports)["y"][0])) > 16
 
 
 def test_no_net_drives_more_than_its_limit(circuit):
