@@ -1,4 +1,8 @@
-"""Liberty text to a tree of groups."""
+"""Liberty text to a tree of groups.
+
+PyPI's `liberty-parser` and `liberty-tools` are GPL. `eda-liberty-parser` 0.1.1 takes eight times as
+long (5.8 against 0.7 CPU seconds for 29 MB), and accepts a file that is cut short.
+"""
 
 import re
 from dataclasses import dataclass, field
