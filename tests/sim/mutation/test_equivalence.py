@@ -1,7 +1,7 @@
 import pytest
 from ssslms.common.process import workers
 from ssslms.design import Design
-from ssslms.sim.mutation.equivalence import find_excuses
+from ssslms.sim.mutation.equivalence import _scopes, find_excuses
 from ssslms.sim.mutation.generated import Mutation, pick_mutations, skips_less
 
 DESIGN = Design(taps=1, sample_bits=4, weight_bits=8)
@@ -32,6 +32,20 @@ def test_only_a_harmless_mutant_is_excused(thorough, tmp_path):
     with workers(2) as pool:
         excuses = find_excuses(DESIGN, tmp_path, harmless + harmful, pool, thorough=thorough)
     assert {1, *[2] * thorough} <= excuses.keys() <= {1, 2}
+
+
+@pytest.mark.parametrize("keys", [{}, {"architecture": "folded", "lanes": 4}])
+def test_every_port_that_a_proof_names_exists(keys, tmp_path):
+    """A renamed port would otherwise change what is proved, with no sign."""
+    design = Design(taps=8, sample_bits=4, weight_bits=8, **keys)
+    picked = pick_mutations(design, tmp_path, 40, 0)
+    mutation = next(m for m in picked if m.module == design.name)
+    scope = _scopes(design, tmp_path, [mutation], whole=False)[mutation.number]
+    inputs, outputs = ({port for _, port in scope.circuit.ports(side)} for side in "io")
+    assert scope.functions.keys() <= inputs
+    assert set(filter(None, scope.functions.values())) <= outputs
+    assert {"m_axis_tdata", "x_in", "load_weight"} <= outputs & scope.qualifiers.keys()
+    assert {scope.qualifiers[port] for port in outputs & scope.qualifiers.keys()} <= outputs
 
 
 @pytest.mark.parametrize(
