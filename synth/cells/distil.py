@@ -1,5 +1,6 @@
 """Makes the built-in table: `python -m ssslms.synth.cells.distil FILE.lib > sg13g2.json`."""
 
+import argparse
 import json
 import sys
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...common.errors import InputError
 from .liberty import read_liberty
 from .library import Cell, Library
 from .logic import Gate
@@ -61,5 +63,14 @@ def _rounded(values: ArrayLike) -> Any:
     return np.vectorize(lambda value: float(f"{value:.4g}"))(values).tolist()
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m ssslms.synth.cells.distil")
+    parser.add_argument("file", help="a Liberty file, plain or gzipped")
+    try:
+        sys.stdout.write(distil(read_liberty(parser.parse_args().file)))
+    except InputError as error:
+        parser.exit(2, f"error: {error}\n")
+
+
 if __name__ == "__main__":
-    sys.stdout.write(distil(read_liberty(sys.argv[1])))
+    main()

@@ -4,7 +4,7 @@ from importlib import resources
 import numpy as np
 import pytest
 from ssslms.common.errors import InputError
-from ssslms.synth.cells.distil import distil
+from ssslms.synth.cells.distil import distil, main
 from ssslms.synth.cells.liberty import read_liberty
 from ssslms.synth.cells.logic import Gate, truth_table
 
@@ -166,6 +166,14 @@ def test_a_missing_file_is_named(tmp_path):
 )
 def test_operators_bind_as_in_liberty(expression, table):
     assert truth_table(expression, "ABC") == table
+
+
+def test_the_distiller_reports_a_bad_file_in_one_line(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["distil", str(tmp_path / "absent.lib")])
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    out, err = capsys.readouterr()
+    assert not out and err.startswith("error: cannot read") and err.count("\n") == 1
 
 
 def test_the_built_in_table_is_what_the_distiller_makes(test_data):
