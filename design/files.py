@@ -9,6 +9,7 @@ from typing import Any
 import tomli_w
 
 from ..common.errors import InputError
+from ..signals.tables.text import read_text
 from .design import Design
 from .presets import PRESETS
 
@@ -47,9 +48,7 @@ def _read_file(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"{str(path)!r} is neither a file nor a preset ({', '.join(PRESETS)})")
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+        table = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     if not table:

@@ -1,57 +1,74 @@
 """Users' signal files: as reals of any scale, or as the integer codes that the core takes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..common.errors import InputError
-from ..common.tables import Table
-from .sources import Reals, Source, open_source
+from ..common.progress import notice
+from .coding import REALS, Coding
+from .conversion import (
+    BLOCK,
+    Codes,
+    as_signed,
+    checked_blocks,
+    checked_codes,
+    fitting_scale,
+    rounded_reals,
+)
+from .readers.formats import open_sources, parse_spec
+from .readers.source import Reals, Source
 
-Codes = NDArray[np.int32]
-
-BLOCK = 1 << 16
+# Recorders that start together seldom stop together.
+_LENGTH_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)
 class Signal:
-    """Finite values of any scale; `rate` is known for WAV files only."""
+    """Finite values of any scale; `rate` is known for audio files only."""
 
     values: Reals
     rate: int | None
     path: Path
 
 
-def read_signal(spec: str | Path) -> Signal:
-    """Read one channel, given as `FILE` or `FILE:CHANNEL`."""
-    return _read_whole(open_source(spec, {}))
+def read_signal(spec: str | Path, coding: Coding = REALS, sample_bits: int | None = None) -> Signal:
+    """Read one channel, given as `FILE` or `FILE:CHANNEL`.
+
+    `sample_bits` is the width of words and offset-binary codes whose file declares none.
+    """
+    return _read_whole([spec], coding, sample_bits)[0]
 
 
-def read_pair(x_spec: str | Path, d_spec: str | Path) -> tuple[Signal, Signal]:
-    """Read an input and its output, which must agree in rate and length."""
-    tables: dict[Path, Table] = {}
-    x, d = (open_source(spec, tables) for spec in (x_spec, d_spec))
-    _require_same_rate([x, d])
-    _require_same_length(x, d)
-    return _read_whole(x), _read_whole(d)
+def read_pair(
+    x_spec: str | Path, d_spec: str | Path, coding: Coding = REALS, sample_bits: int | None = None
+) -> tuple[Signal, Signal]:
+    """Read an input and its output, which must agree in rate and, nearly, in length."""
+    x, d = _read_whole([x_spec, d_spec], coding, sample_bits)
+    return x, d
 
 
 class Recording:
     """The x and d of a run, checked from end to end. Made by `open_recording`."""
 
-    def __init__(self, xs: Sequence[Source], d: Source, sample_bits: int, codes: bool) -> None:
+    def __init__(self, xs: Sequence[Source], d: Source, sample_bits: int, coding: Coding) -> None:
         sources = [*xs, d]
         self._xs, self._d = xs, d
         self.sample_bits = sample_bits
-        self.codes = codes
+        self.codes = coding.codes
+        self.full_scale = _full_scale(sources, coding)
         self.samples = xs[0].samples
         self.d_samples = d.samples
         self.rate = next((source.rate for source in sources if source.rate), None)
         self.is_wav = all(source.rate for source in sources)
         self.paths = tuple(dict.fromkeys(source.path for source in sources))
+
+    @property
+    def lsb(self) -> float:
+        """What one code is worth in the files' own units."""
+        return 1 if self.codes else (self.full_scale or 1) * 2.0 ** (1 - self.sample_bits)
 
     def blocks(self, size: int = BLOCK) -> Iterator[tuple[Codes, Codes]]:
         """Yield x, of shape (n, inputs), and d, of shape (n,), from the start; n <= `size`."""
@@ -69,9 +86,12 @@ class Recording:
         return np.concatenate(xs), np.concatenate(ds)
 
     def _code_blocks(self, source: Source, size: int) -> Iterator[Codes]:
-        convert = _checked_codes if self.codes else _rounded_reals
-        for start, block in _finite_blocks(source, size):
-            yield convert(source, start, block, self.sample_bits)
+        bits, every = self.sample_bits, [*self._xs, self._d]
+        for start, block in checked_blocks(source, size):
+            if self.codes:
+                yield checked_codes(source, start, block, bits)
+            else:
+                yield rounded_reals(source, start, block, bits, self.full_scale or 1, every)
 
 
 def open_recording(
@@ -80,46 +100,66 @@ def open_recording(
     *,
     sample_bits: int,
     codes: bool = False,
+    coding: Coding = REALS,
     inputs: int = 1,
     short_d: bool = False,
 ) -> Recording:
     """Open the files and check every sample, so that no long job fails half-way.
 
-    Values are reals in [-1, 1], or with `codes` the integers that the files store.
-    With `short_d`, d may end before x and is then padded with zeros.
+    Values are reals in [-1, 1], or with `codes` the integers that the files store; `coding` has
+    the other choices. With `short_d`, d may end before x and is then padded with zeros.
     """
-    tables: dict[Path, Table] = {}
-    xs = [open_source(spec, tables) for spec in x_specs]
-    d = open_source(d_spec, tables, may_end_early=short_d)
-    _require_one_channel(d)
-    given = sum(x.channels for x in xs)
+    coding = coding.with_codes(codes)
+    requests = [parse_spec(spec, coding.base) for spec in x_specs]
+    *found, ds = open_sources([*requests, parse_spec(d_spec, coding.base, may_end_early=short_d)])
+    sources = [*(x for xs in found for x in xs), _only_channel(ds)]
+    given = sum(x.channels for x in sources[:-1])
     if given != inputs:
         raise InputError(
             f"x names {given} channel(s) and the design has {inputs} input(s): "
             "give one for each, with an --x apiece or as FILE:0,1,..."
         )
-    _require_same_rate([*xs, d])
-    for other in xs[1:]:
-        _require_same_length(xs[0], other)
-    if not (short_d and d.samples < xs[0].samples):
-        _require_same_length(xs[0], d)
-    recording = Recording(xs, d, sample_bits, codes)
+    for source in sources:
+        if source.words and source.words.radix != 10 and coding == REALS:
+            raise InputError(f"{source.spec} holds integer codes: pass --codes")
+    _require_same_rate(sources)
+    *xs, d = (as_signed(source, coding, sample_bits) for source in sources)
+    if short_d and d.samples < min(x.samples for x in xs):
+        xs = _to_common_length(xs)
+    else:
+        *xs, d = _to_common_length([*xs, d])
+    recording = Recording(xs, d, sample_bits, coding)
     for _ in recording.blocks():
         pass
     return recording
 
 
-def _read_whole(source: Source) -> Signal:
-    _require_one_channel(source)
-    values = np.empty(source.samples)
-    for start, block in _finite_blocks(source, BLOCK):
-        values[start : start + len(block)] = block[:, 0]
-    return Signal(values, source.rate, source.path)
+def _read_whole(specs: Sequence[str | Path], coding: Coding, bits: int | None) -> list[Signal]:
+    found = open_sources([parse_spec(spec, coding.base) for spec in specs])
+    sources = [as_signed(_only_channel(own), coding, bits) for own in found]
+    _require_same_rate(sources)
+    sources = _to_common_length(sources)
+    full_scale, signals = _full_scale(sources, coding) or 1, []
+    for source in sources:
+        values = np.empty(source.samples)
+        for start, block in checked_blocks(source):
+            values[start : start + len(block)] = block[:, 0] / full_scale
+        signals.append(Signal(values, source.rate, source.path))
+    return signals
 
 
-def _require_one_channel(source: Source) -> None:
-    if source.channels != 1:
-        raise InputError(f"{source.spec} names {source.channels} channels: name just one")
+def _full_scale(sources: Sequence[Source], coding: Coding) -> float | None:
+    if not coding.is_auto:
+        return coding.scale
+    scale = fitting_scale(sources)
+    notice(f"note: --full-scale auto chose {scale:g}, for x and d alike")
+    return scale
+
+
+def _only_channel(sources: Sequence[Source]) -> Source:
+    if (count := sum(source.channels for source in sources)) != 1:
+        raise InputError(f"{sources[0].spec} names {count} channels: name just one")
+    return sources[0]
 
 
 def _require_same_rate(sources: Sequence[Source]) -> None:
@@ -132,58 +172,22 @@ def _require_same_rate(sources: Sequence[Source]) -> None:
             )
 
 
-def _require_same_length(first: Source, other: Source) -> None:
-    if first.samples != other.samples:
+def _to_common_length(sources: Sequence[Source]) -> list[Source]:
+    by_length = sorted(sources, key=lambda source: source.samples)
+    short, long = by_length[0], by_length[-1]
+    lengths = f"{short.spec} has {short.samples:,} samples and {long.spec} has {long.samples:,}"
+    if short.samples < (1 - _LENGTH_TOLERANCE) * long.samples:
         raise InputError(
-            f"{first.spec} has {first.samples} samples and {other.spec} has {other.samples}: "
-            "trim the longer one or pad the shorter, keeping their starts aligned"
+            f"{lengths}: trim the longer one or pad the shorter, keeping their starts aligned"
         )
+    if short.samples < long.samples:
+        notice(f"note: {lengths}; the first {short.samples:,} of each are used")
+    return [_first_samples(source, short.samples) for source in sources]
 
 
-def _finite_blocks(source: Source, size: int) -> Iterator[tuple[int, Reals]]:
-    for number, block in enumerate(source.blocks(size)):
-        start, bad = number * size, ~np.isfinite(block)
-        if bad.any():
-            where = _first(source, start, block, bad)
-            raise InputError(f"{where} is not a finite number; correct or remove it")
-        yield start, block
+def _first_samples(source: Source, count: int) -> Source:
+    def blocks(size: int) -> Iterator[Reals]:
+        for start, block in zip(range(0, count, size), source.blocks(size), strict=False):
+            yield block[: count - start]
 
-
-def _first(source: Source, start: int, block: Reals, bad: NDArray[np.bool_]) -> str:
-    row, column = np.argwhere(bad)[0]
-    return f"{source.spec}, {source.locate(start + row)}: {block[row, column]:.12g}"
-
-
-def _rounded_reals(source: Source, start: int, block: Reals, bits: int) -> Codes:
-    bad = np.abs(block) > 1
-    if bad.any():
-        peak, whole = 0.0, True
-        for _, values in _finite_blocks(source, BLOCK):
-            peak = max(peak, np.abs(values).max())
-            whole = whole and bool((values == np.rint(values)).all())
-        way_out = f"scale the signal down (its peak is {peak:.12g})"
-        if whole and source.rate is None:
-            way_out = f"pass --codes if these are integer codes, or {way_out}"
-        raise InputError(f"{_first(source, start, block, bad)} is outside [-1, 1]; {way_out}")
-    scale = 1 << (bits - 1)
-    return np.minimum(np.rint(block * scale), scale - 1).astype(np.int32)
-
-
-def _checked_codes(source: Source, start: int, block: Reals, bits: int) -> Codes:
-    if source.rate:
-        if source.pcm_bits is None:
-            raise InputError(f"{source.path} is not integer PCM, so it has no codes: drop --codes")
-        block = block * (1 << (source.pcm_bits - 1))
-    bad = block != np.rint(block)
-    if bad.any():
-        where = _first(source, start, block, bad)
-        raise InputError(f"{where} is not an integer code; drop --codes if the values are reals")
-    limit = 1 << (bits - 1)
-    bad = (block < -limit) | (block >= limit)
-    if bad.any():
-        way_out = "drop --codes to map full scale to full scale" if source.rate else "rescale them"
-        raise InputError(
-            f"{_first(source, start, block, bad)} is outside the signed {bits}-bit codes, "
-            f"{-limit} to {limit - 1}; raise sample_bits, or {way_out}"
-        )
-    return block.astype(np.int32)
+    return replace(source, samples=count, blocks=blocks)

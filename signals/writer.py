@@ -26,7 +26,7 @@ def open_output(path: Path, recording: Recording) -> AbstractContextManager[Writ
 
 @contextmanager
 def _csv_output(path: Path, recording: Recording) -> Iterator[Write]:
-    scale = 1 if recording.codes else 2.0 ** (1 - recording.sample_bits)
+    scale = recording.lsb
 
     def write(y: NDArray[np.integer], e: NDArray[np.integer]) -> None:
         file.write("".join(map("{!r},{!r}\n".format, (y * scale).tolist(), (e * scale).tolist())))
@@ -52,4 +52,15 @@ def _wav_output(path: Path, recording: Recording) -> Iterator[Write]:
         ) as file:
             yield write
     except soundfile.LibsndfileError as error:
-        raise OSError(f"cannot write {path}: {error.error_string}") from None
+        cause = _system_error(path) or error.error_string
+        raise OSError(f"cannot write {path.name}: {cause}") from None
+
+
+def _system_error(path: Path) -> str | None:
+    """libsndfile says only "System error."; writing a little more has the system say which."""
+    try:
+        with path.open("ab") as file:
+            file.write(bytes(1 << 16))
+    except OSError as error:
+        return f"{error.strerror}; make room, or choose another folder with -o"
+    return None

@@ -33,8 +33,10 @@ def test_overrides_take_toml_or_bare_words():
     )
 
 
-def test_a_file_saved_on_windows_reads_the_same(tmp_path):
-    (tmp_path / "a.toml").write_bytes(b'\xef\xbb\xbfTAPS = 8\r\n\r\nUpdate = "Blend"\r\n')
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
+    text = 'TAPS = 8 # µ\r\n\r\nUpdate = "Blend"\r\n'
+    (tmp_path / "a.toml").write_bytes(text.encode(encoding))
     assert load_design(tmp_path / "a.toml") == Design(taps=8, update="blend")
 
 
@@ -43,7 +45,6 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     [
         (b"", "no design keys"),
         (b"taps = ", "not valid TOML"),
-        ("taps = 8".encode("utf-16"), "not UTF-8"),
         (b"taps = 8\nTaps = 9", "twice"),
         (b"format_version = 2", "format_version 2"),
         (b'initial_weights = "gone.csv"', "gone.csv"),
@@ -82,3 +83,10 @@ def test_a_design_remembers_its_files_and_still_equals_one_without(tmp_path):
     typed = Design(taps=2, initial_weights=[0.5, 0.25], name="other")
     assert (design, hash(design), design.resolved()) == (typed, hash(typed), typed.resolved())
     assert load_design("paper").sources == ()
+
+
+@pytest.mark.parametrize("text", ["0.5\n-0.25\n0\n", "0.5, -0.25, 0\n", "h\n0,5\n-0,25\n0\n"])
+def test_weights_may_be_one_column_or_one_row(text, tmp_path):
+    (tmp_path / "w.txt").write_text(text)
+    design = load_design("paper", ["taps=3", f"initial_weights={tmp_path / 'w.txt'}"])
+    assert list(design.initial_weights) == [0.5, -0.25, 0]

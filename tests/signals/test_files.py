@@ -1,10 +1,12 @@
 import json
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 from ssslms.common.errors import InputError
+from ssslms.signals.coding import Coding
 from ssslms.signals.files import open_recording, read_pair, read_signal
 from ssslms.signals.writer import open_output, output_name
 
@@ -50,6 +52,54 @@ def test_blocks_of_several_inputs_with_a_short_d(name):
         assert np.concatenate(ds).tolist() == [1, 2, 3, 4, 5, 0, 0, 0, 0, 0]
 
 
+@pytest.mark.parametrize("names", [("x.wav", "d.csv"), ("x.csv", "d.npy")])
+@pytest.mark.parametrize("lengths", [(100, 97), (97, 100)])
+def test_lengths_that_differ_a_little_are_cut_to_the_shorter(names, lengths, capsys):
+    x, d = (save(name, np.arange(n) / 2048) for name, n in zip(names, lengths, strict=True))
+    recording = opened(x, d)
+    assert "the first 97 of each are used" in capsys.readouterr().err
+    for blocks in zip(*recording.blocks(7), strict=True):
+        assert np.concatenate(blocks).ravel().tolist() == list(range(97))
+    assert [len(signal.values) for signal in read_pair(x, d)] == [97, 97]
+
+
+@pytest.mark.parametrize(("given", "used"), [("auto", 4), ("8 V", 8), (4.0, 4)])
+def test_volts_share_one_full_scale_in_and_out(tmp_path, given, used, capsys):
+    x, d = save("x.csv", [0.5, -0.25]), save("d.csv", [-3.5, 1])
+    recording = opened(x, d, coding=Coding(full_scale=given))
+    assert ("auto chose 4," in capsys.readouterr().err) == (given == "auto")
+    x_codes, d_codes = recording.read()
+    assert recording.full_scale == used
+    assert (np.r_[x_codes[:, 0], d_codes] * used / 2048).tolist() == [0.5, -0.25, -3.5, 1]
+    with open_output(tmp_path / "out.csv", recording) as write:
+        write(x_codes[:, 0], d_codes)
+    assert (tmp_path / "out.csv").read_text() == "y,e\n0.5,-3.5\n-0.25,1.0\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"offset_binary": True}, "pass --codes too"),
+        ({"radix": "hex"}, "pass --codes too"),
+        ({"codes": True, "radix": "7"}, "choose from hex"),
+        ({"codes": True, "full_scale": "auto"}, "drop one"),
+        *(({"full_scale": bad}, "positive number") for bad in (0, "-1", "nan", "inf", "5mV")),
+    ],
+)
+def test_options_that_make_no_sense(options, message):
+    with pytest.raises(InputError, match=message):
+        Coding(**options)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_named(tmp_path):
+    recording = opened(save("s.wav", np.zeros(4)))
+    (tmp_path / "output.wav").symlink_to("/dev/full")
+    with pytest.raises(OSError, match=r"output\.wav: No space left on device"):
+        with open_output(tmp_path / "output.wav", recording) as write:
+            write(np.zeros(4, int), np.zeros(4, int))
+
+
 def test_a_pair_keeps_its_scale_and_names_take_any_case():
     save("t.csv", [[300, -2.5], [1, 2]], header="Far,Mic")
     x, d = read_pair("t.csv:far", "t.csv:MIC")
@@ -68,7 +118,7 @@ def test_a_pair_keeps_its_scale_and_names_take_any_case():
         ("ok.wav", "stereo.wav:0,1", {}, "name just one"),
         ("two.csv", None, {}, "2 columns: name one"),
         ("nan.npy", None, {}, "sample 1: nan is not a finite"),
-        ("loud.wav", None, {}, r"sample 1: 1.25 is outside \[-1, 1\]; scale.*peak is 1.5"),
+        ("loud.wav", None, {}, r"sample 1: 1.25 is outside \[-1, 1\]; pass --full-scale 2,"),
         ("codes.csv", None, {}, "line 2: 2048 is outside.*--codes"),
         ("codes.csv", None, {"codes": True}, "2048 is outside the signed 12-bit codes"),
         ("two.csv:0", None, {"codes": True}, "0.5 is not an integer code; drop --codes"),
@@ -89,7 +139,7 @@ def test_refusals_name_the_cause_and_the_way_out(x, d, options, message):
     save("long.npy", np.zeros(5))
     save("nan.npy", [0, np.nan])
     save("complex.npy", [1j])
-    save("wide.npy", np.zeros((2, 100)))
+    save("wide.npy", np.zeros((20, 100)))
     save("two.csv", np.full((3, 2), 0.5))
     save("codes.csv", [0, 2048])
     with pytest.raises(InputError, match=message) as refusal:

@@ -1,0 +1,1 @@
+"""Numeric columns from text tables, as scripts, instruments and spreadsheets save them."""
