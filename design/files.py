@@ -57,7 +57,7 @@ def _read_file(path: Path) -> dict[str, Any]:
     if len(keys) < len(table):
         raise InputError(f"{path} gives a key twice, in different letter case")
     version = keys.pop("format_version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
+    if str(version) != str(FORMAT_VERSION):
         raise InputError(
             f"{path} has format_version {version!r}, and this release reads {FORMAT_VERSION}"
         )

@@ -11,24 +11,27 @@ from .source import Request, Source, Words
 from .words import common_digits
 
 _RADICES = {"HEX": 16, "UNSIGNED": 10, "SIGNED": 10, "OCTAL": 8, "BINARY": 2}
-_RADIX_ROW = r"Radix - "
 _COUNTERS = ("sample in buffer", "sample in window", "trigger", "gap")
+_SPACING = r'[ \t,;|"]'
+# The counters, and with them "Radix - ", may have been deleted in a spreadsheet.
+_RADIX_ROW = rf"{_SPACING}*((Radix - )?({'|'.join(_RADICES)}|ASCII|REAL)\b{_SPACING}*)+$|.*Radix - "
 
 
 def recognises(start: str) -> bool:
-    return bool(re.search(rf'^"?(Sample in Buffer|{_RADIX_ROW})', start, re.M | re.I))
+    return bool(re.search(rf"Sample in Buffer|\n({_RADIX_ROW})", start, re.M))
 
 
 def read(requests: Sequence[Request]) -> list[list[Source]]:
     path = requests[0].path
     head = read_head(path, 16)
-    marked = [index for index, (_, cells) in enumerate(head.rows) if recognises(cells[0])]
-    declares = bool(marked and re.match(_RADIX_ROW, head.rows[marked[:2][-1]][1][0], re.I))
-    last = marked[:2][-1] if declares else next(iter(marked), -1)
+    texts = [",".join(cells) for _, cells in head.rows]
+    radix_rows = [index for index, text in enumerate(texts) if re.match(_RADIX_ROW, text)]
+    name_rows = [index for index, text in enumerate(texts) if "Sample in Buffer" in text]
+    declares, last = bool(radix_rows), [*radix_rows, *name_rows, -1][0]
     if last < declares or last + 1 == len(head.rows):
         raise InputError(f"{path} is an ILA export that lacks its probes' names or its samples")
     names = head.rows[last - declares][1]
-    declared = [cell.split()[-1].upper() for cell in head.rows[last][1] if cell] if declares else []
+    declared = [cell.rpartition(" ")[2].upper() for cell in head.rows[last][1]]
     if declares and len(declared) != len(names):
         raise InputError(f"{path} has {len(declared)} radices for {len(names)} columns")
     probes = tuple(place for place, name in enumerate(names) if name.lower() not in _COUNTERS)

@@ -36,6 +36,7 @@ def read(tmp_path, monkeypatch):
         ("a.csv:top/x[11:0]", ila("HEX", "ffa 100 1e2 800"), {"bits": 16}),
         ("a.csv:3", ila("HEX", "fffa 0100 01e2 f800", 15), {"radix": "bin"}),
         ("a.csv:x", ila("HEX", "ffa 100 1e2 800").replace(",", ";"), {}),
+        ("a.csv", "x[11:0]\nHEX\nffa\n100\n1e2\n800\n", {}),
         ("a.csv:x", ila("SIGNED", "-6 256 482 -2048"), {}),
         ("a.csv:x", ila("UNSIGNED", "2042 2304 2530 0"), {"offset_binary": True, "bits": 16}),
         ("a.csv:x", ila("OCTAL", "7772 0400 0742 4000"), {}),
