@@ -20,6 +20,28 @@ OutputOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
 
+# Every command that reads signals takes these four, and makes a `Coding` of them.
+CodesOption = Annotated[bool, typer.Option("--codes", help="--x and --d hold integer codes.")]
+OffsetBinaryOption = Annotated[
+    bool, typer.Option("--offset-binary", help="With --codes: the middle code stands for zero.")
+]
+RadixOption = Annotated[
+    str | None,
+    typer.Option(
+        "--radix",
+        metavar="RADIX",
+        help="With --codes: hex, bin, oct or dec, for files that declare none.",
+    ),
+]
+FullScaleOption = Annotated[
+    str | None,
+    typer.Option(
+        "--full-scale",
+        metavar="V",
+        help="The value in --x and --d that is full scale, such as 2.5 for volts; or auto.",
+    ),
+]
+
 
 class Result(Protocol):
     def to_json(self) -> dict[str, Any]: ...

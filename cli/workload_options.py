@@ -23,7 +23,6 @@ XOption = Annotated[
 DOption = Annotated[
     str | None, typer.Option("--d", metavar="FILE[:CHANNEL]", help="Your desired signal.")
 ]
-CodesOption = Annotated[bool, typer.Option("--codes", help="--x and --d hold integer codes.")]
 SnrOption = Annotated[
     float | None,
     typer.Option("--snr", metavar="DB", help="Noise below the channel's output (default: 40)."),

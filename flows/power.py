@@ -13,6 +13,7 @@ from ..common.progress import progress
 from ..design import Design
 from ..hdl.export import to_verilog
 from ..report.power import write_report
+from ..signals.coding import REALS, Coding
 from ..signals.files import Recording, open_recording
 from ..synth.cells.liberty import read_liberty
 from ..synth.netlist.mapping import synthesise
@@ -39,6 +40,7 @@ def power(
     x: str | Path | Sequence[str | Path] | None = None,
     d: str | Path | None = None,
     codes: bool = False,
+    coding: Coding = REALS,
     samples: int | None = None,
     channel: str | None = None,
     pam_spacing: float | None = None,
@@ -58,7 +60,7 @@ def power(
     _check_options(design, samples, channel, pam_spacing, clock_mhz, target)
     if target != "gates" and (liberty or netlist):
         raise InputError(f"--liberty and --netlist are for --target gates, not {target}")
-    recording = _open(design, x, d, codes)
+    recording = _open(design, x, d, coding.with_codes(codes))
     if recording and (channel or pam_spacing):
         raise InputError("--channel and --pam-spacing vary the built-in stimuli: drop them, or --x")
     library = read_liberty(liberty) if liberty else None
@@ -129,17 +131,20 @@ def _check_options(
 
 
 def _open(
-    design: Design, x: str | Path | Sequence[str | Path] | None, d: str | Path | None, codes: bool
+    design: Design,
+    x: str | Path | Sequence[str | Path] | None,
+    d: str | Path | None,
+    coding: Coding,
 ) -> Recording | None:
     if not x and not d:
-        if codes:
-            raise InputError("--codes describes the files of --x and --d: give those too")
+        if given := coding.arguments():
+            raise InputError(f"{given[0]} describes the files of --x and --d: give those too")
         return None
     if not x or not d:
         raise InputError("--x and --d go together: give both, or neither for built-in stimuli")
     xs = [str(each) for each in ([x] if isinstance(x, str | Path) else x)]
     recording = open_recording(
-        xs, str(d), sample_bits=design.sample_bits, codes=codes, inputs=design.inputs
+        xs, str(d), sample_bits=design.sample_bits, coding=coding, inputs=design.inputs
     )
     if recording.samples < MIN_SAMPLES:
         raise InputError(f"{xs[0]} has {recording.samples} samples: power needs {MIN_SAMPLES}")

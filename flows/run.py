@@ -11,6 +11,7 @@ from ..design import Design
 from ..design.weights_file import write_weights
 from ..report.plotting import save_png
 from ..report.run_plot import plot
+from ..signals.coding import REALS, Coding
 from ..signals.files import Codes, Recording, open_recording
 from ..signals.metrics import finite
 from ..signals.writer import open_output, output_name
@@ -30,6 +31,7 @@ def run(
     *,
     output: str | Path | None = None,
     codes: bool = False,
+    coding: Coding = REALS,
     train: int | None = None,
     compare: bool = False,
 ) -> RunResult:
@@ -38,7 +40,8 @@ def run(
     An equaliser trains on the first `train` symbols of d (default: all), and then follows its
     own decisions. `compare` adds floating-point LMS, NLMS and IPNLMS.
     """
-    job = open_job(design, [x] if isinstance(x, str | Path) else x, d, codes, train)
+    xs = [x] if isinstance(x, str | Path) else x
+    job = open_job(design, xs, d, coding.with_codes(codes), train)
     recording = job.recording
     names = {"output": output_name(recording), "weights": "weights.csv", "plot": "run.png"}
     if design.slicer_levels:
@@ -56,7 +59,7 @@ def run(
 
 
 def open_job(
-    design: Design, xs: Sequence[str | Path], d: str | Path, codes: bool, train: int | None
+    design: Design, xs: Sequence[str | Path], d: str | Path, coding: Coding, train: int | None
 ) -> Job:
     if train is not None and not design.slicer_levels:
         raise InputError(
@@ -66,7 +69,7 @@ def open_job(
         [str(x) for x in xs],
         str(d),
         sample_bits=design.sample_bits,
-        codes=codes,
+        coding=coding,
         inputs=design.inputs,
         short_d=bool(design.slicer_levels),
     )
@@ -96,8 +99,7 @@ def _filter(scores: Scores, survey: Survey, paths: dict[str, Path]) -> None:
 def _open_decisions(
     path: Path, design: Design, recording: Recording
 ) -> Iterator[Callable[[Codes], object]]:
-    scale = 1 if recording.codes else design.formats.sample.lsb
-    lines = {code: f"{code * scale!r}\n" for code in design.slicer_codes}
+    lines = {code: f"{code * recording.lsb!r}\n" for code in design.slicer_codes}
     with path.open("w", encoding="ascii", newline="") as file:
         file.write("decision\n")
         yield lambda codes: file.write("".join(map(lines.__getitem__, codes.tolist())))
@@ -119,6 +121,7 @@ def _conclude(scores: Scores, survey: Survey, compare: bool, files: dict[str, Pa
         design=design,
         samples=job.samples,
         rate=job.recording.rate,
+        full_scale=job.recording.full_scale,
         erle_db=finite(scores.erle_db),
         saturations=asdict(scores.model.saturations),
         diverged=scores.diverged,

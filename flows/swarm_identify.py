@@ -9,6 +9,7 @@ from ..common.output import OutputFolder
 from ..common.progress import progress
 from ..report.plotting import save_png
 from ..report.swarm_identify import fit_figure
+from ..signals.coding import REALS, Coding
 from ..signals.files import read_pair
 from ..swarm.identification import identify
 from ..swarm.results import Identification
@@ -18,11 +19,18 @@ _FILES = {"model": "model.json", "plot": "fit.png"}
 
 
 def identify_files(
-    x: str | Path, d: str | Path, model: str, output: Path | str | None = None, **settings: Any
+    x: str | Path,
+    d: str | Path,
+    model: str,
+    output: Path | str | None = None,
+    *,
+    coding: Coding = REALS,
+    sample_bits: int | None = None,
+    **settings: Any,
 ) -> Identification:
     """`x` and `d` are FILE or FILE:CHANNEL; `settings` go to `ssslms.swarm.identify`."""
     structure = parse_model(model)
-    given, wanted = read_pair(x, d)
+    given, wanted = read_pair(x, d, coding, sample_bits)
     inputs = (given.path, wanted.path)
     with OutputFolder(output or "build/swarm", "swarm identify", inputs) as folder:
         drafts = {key: folder.file(name) for key, name in _FILES.items()}

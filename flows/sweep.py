@@ -12,6 +12,7 @@ from ..common.progress import notice, progress
 from ..design import Design
 from ..report.plotting import save_png
 from ..report.sweep import plot, write_csv
+from ..signals.coding import REALS, Coding
 from ..studies.goal import Goal, goal_from
 from ..studies.sweep.grid import expand, parse_axes
 from ..studies.sweep.journal import Journal
@@ -39,6 +40,7 @@ def sweep(
     x: Specs = None,
     d: str | Path | None = None,
     codes: bool = False,
+    coding: Coding = REALS,
     snr_db: float | None = None,
     erle_db: float | None = None,
     misalignment_db: float | None = None,
@@ -58,7 +60,7 @@ def sweep(
         )
     points = expand(design, vary if isinstance(vary, Mapping) else parse_axes(vary))
     goal = goal_from(erle_db, misalignment_db) or DEFAULT_GOAL
-    files = WorkloadFiles(channel, x, d, codes, snr_db, seed)
+    files = WorkloadFiles(channel, x, d, coding.with_codes(codes), snr_db, seed)
     planned = plan(design, points, files, goal, skip, target, device, local=not scheduler)
     table = _Table(planned, design, root_of(design, output))
     table.publish()

@@ -119,7 +119,7 @@ def _own_workload(
     if not (files.channel or files.x):
         return None, ()
     # Reals are read at the finest width that any point has. Codes belong to the design given.
-    reader = base if files.codes else max(designs, key=lambda design: design.sample_bits)
+    reader = base if files.coding.codes else max(designs, key=lambda design: design.sample_bits)
     workload, inputs = files.open(reader)
     goal.require_measurable(workload, reader)
     return workload, inputs

@@ -6,6 +6,7 @@ from pathlib import Path
 from ..design import Design, to_toml
 from ..report.plotting import save_png
 from ..report.tune import file_heading, plot
+from ..signals.coding import REALS, Coding
 from ..studies.goal import goal_from
 from ..studies.tuning.results import TuneResult
 from ..studies.tuning.tuner import tune_design
@@ -23,6 +24,7 @@ def tune(
     x: Specs = None,
     d: str | Path | None = None,
     codes: bool = False,
+    coding: Coding = REALS,
     snr_db: float | None = None,
     erle_db: float | None = None,
     misalignment_db: float | None = None,
@@ -37,9 +39,10 @@ def tune(
     A goal that is out of reach raises nothing: see the result's `met`.
     """
     goal = goal_from(erle_db, misalignment_db)
-    workload, inputs = WorkloadFiles(channel, x, d, codes, snr_db, seed).open(design)
+    coding = coding.with_codes(codes)
+    workload, inputs = WorkloadFiles(channel, x, d, coding, snr_db, seed).open(design)
     kept = [key.strip().lower() for listed in keep for key in listed.split(",")]
-    if codes:
+    if coding.codes:
         # The user's codes would mean something else at another width.
         kept.append("sample_bits")
     with result_folder(design, output, "tune", inputs) as folder:

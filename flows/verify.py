@@ -14,6 +14,7 @@ from ..common.ledger import sha256
 from ..design import Design
 from ..design.files import to_toml
 from ..hdl.export import to_verilog
+from ..signals.coding import REALS, Coding
 from ..signals.files import Recording
 from ..signals.scenario import Controls, Event, Read, Samples, Scenario
 from ..sim.harness.harness import read_verilog
@@ -41,6 +42,7 @@ def verify(
     x: Files = (),
     d: str | Path | None = None,
     codes: bool = False,
+    coding: Coding = REALS,
     train: int | None = None,
     tests: Sequence[str] = (),
     length: str = "normal",
@@ -58,7 +60,8 @@ def verify(
     sources, xs = [Path(path) for path in _listed(verilog)], [str(spec) for spec in _listed(x)]
     if seed < 0:
         raise InputError("--seed takes a whole number from 0 up")
-    if bool(xs) != (d is not None) or (not xs and (codes or train is not None)):
+    coding = coding.with_codes(codes)
+    if bool(xs) != (d is not None) or (not xs and (coding != REALS or train is not None)):
         raise InputError("your own signals need both --x and --d")
     generated = to_verilog(design)
     bulk = _check_verilog(design, sources, generated) if sources else 1
@@ -69,7 +72,7 @@ def verify(
 
     inputs, own = [*sources], []
     if xs and d is not None:
-        job = open_job(design, xs, d, codes, train)
+        job = open_job(design, xs, d, coding, train)
         own.append(_own_signals(design, job.recording, job.train))
         inputs += job.recording.paths
     regression = Regression.of(design, seed, length, sources, own)
@@ -112,7 +115,7 @@ def verify(
             str(seed),
         ]
         command += _options("--verilog", sources) + ["--length", length] * (length != "normal")
-        signals = [*_options("--x", xs), "--d", str(d), *["--codes"] * codes]
+        signals = [*_options("--x", xs), "--d", str(d), *coding.arguments()]
         signals += ["--train", str(train)] * (train is not None)
         cases = [_with_rerun(design, case, command, signals) for case in cases]
         result = VerifyResult(

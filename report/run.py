@@ -30,6 +30,8 @@ def advice_line(advice: Advice) -> str:
 def _fields(result: RunResult) -> list[tuple[str, object]]:
     length = f" ({result.samples / result.rate:.1f} s at {result.rate} Hz)" if result.rate else ""
     fields: list[tuple[str, object]] = [("samples", f"{result.samples:,}{length}")]
+    if result.full_scale:
+        fields.append(("full scale", f"±{result.full_scale:g}"))
     if result.link:
         fields += _link_fields(result.link)
     else:

@@ -23,6 +23,7 @@ from .readers.source import Reals, Source
 
 # Recorders that start together seldom stop together.
 _LENGTH_TOLERANCE = 0.05
+_FAINT = 0.01  # of full scale, as a capture in millivolts is
 
 
 @dataclass(frozen=True)
@@ -129,8 +130,9 @@ def open_recording(
     else:
         *xs, d = _to_common_length([*xs, d])
     recording = Recording(xs, d, sample_bits, coding)
-    for _ in recording.blocks():
-        pass
+    peak = max(max(np.abs(x).max(), np.abs(d).max()) for x, d in recording.blocks())
+    if coding == REALS and not recording.is_wav and peak * recording.lsb < _FAINT:
+        notice(f"note: x and d peak at {peak} code(s); --full-scale auto would use the whole range")
     return recording
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..common.errors import InputError
 from ..design import Design
 from ..signals import channels
+from ..signals.coding import REALS, Coding
 from ..signals.files import open_recording, read_signal
 from ..signals.stimuli import Reals
 from .workloads import Channel, Recorded, Workload
@@ -27,7 +28,7 @@ class WorkloadFiles:
     channel: Specs = None
     x: Specs = None
     d: str | Path | None = None
-    codes: bool = False
+    coding: Coding = REALS
     snr_db: float | None = None
     seed: int = 0
 
@@ -36,8 +37,8 @@ class WorkloadFiles:
             raise InputError("--d needs --x, the input that caused it")
         if self.x and not (self.d or self.channel):
             raise InputError("--x needs --d, or a --channel to pass it through")
-        if self.codes and not self.x:
-            raise InputError("--codes is for --x and --d: a channel is always given in reals")
+        if (given := self.coding.arguments()) and not self.x:
+            raise InputError(f"{given[0]} is for --x and --d: a channel is always given in reals")
         if self.snr_db is not None and self.d:
             raise InputError("--snr is for a d made from --channel: --d has its own noise")
         if self.snr_db is not None and not -20 <= self.snr_db <= 200:
@@ -72,7 +73,7 @@ class WorkloadFiles:
                 _listed(self.x),
                 str(self.d),
                 sample_bits=design.sample_bits,
-                codes=self.codes,
+                coding=self.coding,
                 inputs=design.inputs,
                 short_d=bool(design.slicer_levels),
             )
@@ -95,7 +96,11 @@ class WorkloadFiles:
         if len(specs) != design.inputs:
             raise InputError(f"give one --x for each of the design's {design.inputs} input(s)")
         recording = open_recording(
-            specs, specs[0], sample_bits=design.sample_bits, codes=self.codes, inputs=design.inputs
+            specs,
+            specs[0],
+            sample_bits=design.sample_bits,
+            coding=self.coding,
+            inputs=design.inputs,
         )
         return recording.read()[0].astype(np.float64) * design.formats.sample.lsb, recording.paths
 

@@ -3,7 +3,18 @@ from typing import Annotated
 
 import typer
 
-from ..options import DesignArgument, JsonOption, OutputOption, SetOption, emit
+from ...signals.coding import Coding
+from ..options import (
+    CodesOption,
+    DesignArgument,
+    FullScaleOption,
+    JsonOption,
+    OffsetBinaryOption,
+    OutputOption,
+    RadixOption,
+    SetOption,
+    emit,
+)
 
 
 def command(
@@ -17,7 +28,10 @@ def command(
     d: Annotated[
         str | None, typer.Option("--d", metavar="FILE[:CHANNEL]", help="Your own desired signal.")
     ] = None,
-    codes: Annotated[bool, typer.Option("--codes", help="The files hold integer codes.")] = False,
+    full_scale: FullScaleOption = None,
+    codes: CodesOption = False,
+    offset_binary: OffsetBinaryOption = False,
+    radix: RadixOption = None,
     samples: Annotated[
         int | None,
         typer.Option(metavar="N", help="How many samples to simulate (default: by the design)."),
@@ -61,7 +75,7 @@ def command(
         load_design(design, overrides),
         x=x,
         d=d,
-        codes=codes,
+        coding=Coding(codes, offset_binary, radix, full_scale),
         samples=samples,
         channel=channel,
         pam_spacing=pam_spacing,

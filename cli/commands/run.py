@@ -2,7 +2,18 @@ from typing import Annotated
 
 import typer
 
-from ..options import DesignArgument, JsonOption, OutputOption, SetOption, emit
+from ...signals.coding import Coding
+from ..options import (
+    CodesOption,
+    DesignArgument,
+    FullScaleOption,
+    JsonOption,
+    OffsetBinaryOption,
+    OutputOption,
+    RadixOption,
+    SetOption,
+    emit,
+)
 
 
 def command(
@@ -11,7 +22,7 @@ def command(
         typer.Option(
             "--x",
             metavar="FILE[:CHANNEL]",
-            help="The input: WAV, NPY or text. For several inputs, repeat it or write FILE:0,1,2.",
+            help="The input's file. For several inputs, repeat it or write FILE:0,1,2.",
         ),
     ],
     d: Annotated[
@@ -34,9 +45,10 @@ def command(
     compare: Annotated[
         bool, typer.Option("--compare", help="Add floating-point LMS, NLMS and IPNLMS.")
     ] = False,
-    codes: Annotated[
-        bool, typer.Option("--codes", help="Values are integer codes, in and out.")
-    ] = False,
+    full_scale: FullScaleOption = None,
+    codes: CodesOption = False,
+    offset_binary: OffsetBinaryOption = False,
+    radix: RadixOption = None,
     overrides: SetOption = None,
     output: OutputOption = None,
     as_json: JsonOption = False,
@@ -48,7 +60,15 @@ def command(
     from ...report.run import advice_line, show
 
     chosen = load_design(design, overrides)
-    result = run(chosen, x, d, output=output, codes=codes, train=train, compare=compare)
+    result = run(
+        chosen,
+        x,
+        d,
+        output=output,
+        coding=Coding(codes, offset_binary, radix, full_scale),
+        train=train,
+        compare=compare,
+    )
     emit(result, as_json, show)
     if as_json:
         for advice in result.advice:

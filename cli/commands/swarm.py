@@ -7,7 +7,15 @@ from typing import Annotated, Any
 import typer
 
 from ...common.errors import InputError
-from ..options import JsonOption, emit
+from ...signals.coding import Coding
+from ..options import (
+    CodesOption,
+    FullScaleOption,
+    JsonOption,
+    OffsetBinaryOption,
+    RadixOption,
+    emit,
+)
 
 command = typer.Typer(
     help="Fit IIR and nonlinear models, and compare particle swarms with their peers.",
@@ -72,6 +80,14 @@ def identify(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="One of the method's settings."),
     ] = None,
+    full_scale: FullScaleOption = None,
+    codes: CodesOption = False,
+    offset_binary: OffsetBinaryOption = False,
+    radix: RadixOption = None,
+    sample_bits: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=2, max=53, help="The codes' width, if no file declares it."),
+    ] = None,
     seed: Seed = 0,
     workers: Workers = -1,
     output: Output = None,
@@ -86,6 +102,8 @@ def identify(
         d,
         model,
         output,
+        coding=Coding(codes, offset_binary, radix, full_scale),
+        sample_bits=sample_bits,
         method=method,
         validation=validation,
         delay=delay,

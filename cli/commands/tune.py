@@ -3,10 +3,20 @@ from typing import Annotated
 import typer
 
 from ...common.errors import CheckError
-from ..options import DesignArgument, JsonOption, OutputOption, SetOption, emit
+from ...signals.coding import Coding
+from ..options import (
+    CodesOption,
+    DesignArgument,
+    FullScaleOption,
+    JsonOption,
+    OffsetBinaryOption,
+    OutputOption,
+    RadixOption,
+    SetOption,
+    emit,
+)
 from ..workload_options import (
     ChannelOption,
-    CodesOption,
     DOption,
     ErleOption,
     MisalignmentOption,
@@ -22,7 +32,10 @@ def command(
     snr: SnrOption = None,
     x: XOption = None,
     d: DOption = None,
+    full_scale: FullScaleOption = None,
     codes: CodesOption = False,
+    offset_binary: OffsetBinaryOption = False,
+    radix: RadixOption = None,
     erle: ErleOption = None,
     misalignment: MisalignmentOption = None,
     smallest: Annotated[
@@ -53,7 +66,7 @@ def command(
         channel=channel,
         x=x,
         d=d,
-        codes=codes,
+        coding=Coding(codes, offset_binary, radix, full_scale),
         snr_db=snr,
         erle_db=erle,
         misalignment_db=misalignment,

@@ -3,7 +3,18 @@ from typing import Annotated
 
 import typer
 
-from ..options import DesignArgument, JsonOption, OutputOption, SetOption, emit
+from ...signals.coding import Coding
+from ..options import (
+    CodesOption,
+    DesignArgument,
+    FullScaleOption,
+    JsonOption,
+    OffsetBinaryOption,
+    OutputOption,
+    RadixOption,
+    SetOption,
+    emit,
+)
 
 
 def command(
@@ -28,7 +39,10 @@ def command(
         str | None,
         typer.Option("--d", metavar="FILE[:CHANNEL]", help="The desired signal for --x."),
     ] = None,
-    codes: Annotated[bool, typer.Option("--codes", help="Those hold integer codes.")] = False,
+    full_scale: FullScaleOption = None,
+    codes: CodesOption = False,
+    offset_binary: OffsetBinaryOption = False,
+    radix: RadixOption = None,
     train: Annotated[
         int | None,
         typer.Option(metavar="N", help="Train an equaliser on the first N symbols of d only."),
@@ -59,7 +73,7 @@ def command(
         verilog=verilog or (),
         x=x or (),
         d=d,
-        codes=codes,
+        coding=Coding(codes, offset_binary, radix, full_scale),
         train=train,
         tests=tests or (),
         length=length.lower(),

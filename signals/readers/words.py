@@ -48,7 +48,7 @@ class MemoryFile:
     def value(self, word: str, offset: int, radix: int, way_out: str = "correct it") -> float:
         value = None if "," in word else number(word, radix)
         if value is None:
-            problem = f"{word[:40]!r} is not a {RADIX_NAMES[radix]} word of at most 53 bits"
+            problem = f"{word[:40]!r} is not {RADIX_NAMES[radix]} word of at most 53 bits"
             raise self.refusal(offset, f"{problem}; {way_out}")
         return value
 

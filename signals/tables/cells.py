@@ -4,7 +4,7 @@ import re
 import unicodedata
 from enum import Enum, auto
 
-RADIX_NAMES = {2: "binary", 8: "octal", 10: "decimal", 16: "hexadecimal"}
+RADIX_NAMES = {2: "a binary", 8: "an octal", 10: "a decimal", 16: "a hexadecimal"}
 
 _DECIMAL = re.compile(r"[-+]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?")
 _WORDS = {

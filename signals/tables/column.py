@@ -70,7 +70,7 @@ class Column:
             return math.nan
         if value is not None and math.isfinite(value):
             return value
-        wanted = f"a {RADIX_NAMES[self._radix]} word of at most 53 bits"
+        wanted = f"{RADIX_NAMES[self._radix]} word of at most 53 bits"
         way_out = "correct it or remove the row"
         if self._radix == 10:
             wanted = "a finite number"

@@ -98,6 +98,7 @@ class RunResult:
     design: Design
     samples: int
     rate: int | None
+    full_scale: float | None
     erle_db: float | None
     """Over the last quarter."""
     saturations: dict[str, int]
@@ -118,6 +119,7 @@ class RunResult:
         return {
             "samples": self.samples,
             "rate": self.rate,
+            "full_scale": self.full_scale,
             "erle_db": self.erle_db,
             **(asdict(self.link) if self.link else {}),
             "saturations": sum(self.saturations.values()),
