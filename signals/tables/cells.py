@@ -62,6 +62,7 @@ def kind(cell: str, radix: int = 10) -> Kind:
     spoilt = (
         is_error(cell)
         or _NO_VALUE.fullmatch(cell)
+        or cell.lstrip("-").startswith("1.#")  # Microsoft's 1.#INF and 1.#IND
         or _WORD_AND_FRACTION.fullmatch(cell)
         or (cell[:2] in ("0x", "0X") and cell.isalnum())
         or (_STARTS_AS_A_NUMBER.match(cell) and not _PROSE.search(cell))

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...common.errors import InputError
 from .layout import Layout
 
-_TIME = {"time", "t", "second", "seconds", "x-axis", "sequence"}
+_TIME = {"time", "t", "second", "seconds", "x-axis", "x(s)", "sequence"}
 _LISTED = 12
 
 
@@ -52,7 +52,7 @@ class Names:
     def signals(self) -> list[int]:
         """The columns that hold anything, less a time axis beside them."""
         columns = self._layout.columns
-        times = {place for place, name in self._named if _bare(name) in _TIME}
+        times = {place for place, name in self._named if {_bare(name), _folded(name)} & _TIME}
         return [place for place in columns if place not in times] or list(columns)
 
     def of(self, place: int) -> list[str]:

@@ -44,7 +44,7 @@ def batches(
             rows = list(islice(reader, _BATCH))
         except csv.Error:
             raise InputError(
-                f"{path} has an endless cell after line {start - 1}: "
+                f"{path} has an endless cell at or after line {start}: "
                 "close its quotation mark, or separate its values"
             ) from None
         if not rows:

@@ -1,9 +1,11 @@
 """The channel names that oscilloscopes give outside a plain header."""
 
+import re
 from dataclasses import replace
 
 from .layout import Head, Header, Layout
 
+_CHANNEL = re.compile(r"CH ?\d", re.I)
 _CHANNEL_ROWS = ("source", "channel data")  # Siglent and Rigol
 
 
@@ -21,7 +23,11 @@ def name_channels(head: Head, layout: Layout) -> Layout:
         for cells in above
         if cells[0].lower() in _CHANNEL_ROWS and len(cells) == layout.columns[-1] + 1
     ]
-    return replace(layout, headers=(*named[-1:], *layout.headers))
+    # Of rows that name channels only the nearest counts: one above may be "Trigger Source,CH2".
+    headers = (*named[-1:], *layout.headers)
+    outranked = [header for header in headers if any(map(_CHANNEL.fullmatch, header))][:-1]
+    kept = [header for header in headers[:-1] if header not in outranked]
+    return replace(layout, headers=(*kept, *headers[-1:]))
 
 
 def _settings_beside(head: Head, layout: Layout) -> Layout:

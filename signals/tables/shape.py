@@ -27,17 +27,18 @@ class Shape:
         if not numeric:
             raise InputError(
                 f"{path} holds no numbers in its first 1,000 lines: expected a column or table "
-                "of them, in decimal unless you pass --codes --radix hex"
+                "of real ones, in decimal unless you pass --codes --radix hex"
             )
         late = numeric[max(len(numeric) // 2, len(numeric) - _ROWS_JUDGED) :]
         counts = Counter(place for index in late for place in self._numbers(index))
         self._places = sorted(p for p, count in counts.items() if 2 * count >= len(late))
         self._places = self._places or [min(counts)]
         self._usual = Counter(tuple(self._kinds[index]) for index in late).most_common(1)[0][0]
-        # A word where the other rows have a date is as telling as one in place of a number.
+        # Where samples start with a date or one empty cell, a word there marks a row as no sample.
         dates = sum(self._rows[index][0][:1].isdigit() for index in late)
         self._dated = self._places[0] > 0 and 2 * dates >= len(late)
-        self.guard = 0 if self._dated else self._places[0]
+        indented = self._usual[:2] == (Kind.EMPTY, Kind.NUMBER)
+        self.guard = 0 if self._dated or indented else self._places[0]
 
     def first_whole_sample(self) -> int:
         for index, cells in enumerate(self._rows):
@@ -71,7 +72,9 @@ class Shape:
         if len(cells) > 1 and set(cells) <= {"-", ""}:  # units, or the lack of them
             return False
         if self.is_names(index):
-            return self._is_hex_word(index)
+            # A simulator prints x for a value not yet driven; only one such row can be a header.
+            undriven = set(cells) <= {"x", "z"} and self._rows[max(index - 1, 0) : index] == [cells]
+            return undriven or self._is_hex_word(index)
         if filled[0] is not Kind.LABEL:
             return True
         # "Gain,0.5" is a setting, unless it stands where a header has just promised samples.
@@ -84,7 +87,8 @@ class Shape:
     def _at_places(self, index: int) -> list[Kind]:
         kinds = self._kinds[index]
         found = [kinds[place] if place < len(kinds) else Kind.EMPTY for place in self._places]
-        return [Kind.LABEL, *found] if self._dated and self._rows[index][0][:1].isalpha() else found
+        labelled = self.guard < self._places[0] and self._rows[index][0][:1].isalpha()
+        return [Kind.LABEL, *found] if labelled else found
 
     def _is_hex_word(self, index: int) -> bool:
         """Whether a label such as FFA is as long as the words below it, and so one of them."""

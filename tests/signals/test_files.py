@@ -91,6 +91,11 @@ def test_options_that_make_no_sense(options, message):
         Coding(**options)
 
 
+def test_a_capture_in_millivolts_is_pointed_to_full_scale(capsys):
+    opened(save("s.csv", [0.001, -0.002]))
+    assert "peak at 4 code(s); --full-scale auto" in capsys.readouterr().err
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_a_full_disk_is_named(tmp_path):
     recording = opened(save("s.wav", np.zeros(4)))
