@@ -1,6 +1,11 @@
-"""The three roundings of docs/arithmetic.md. Each takes an integer or an array of them."""
+"""The operations of docs/arithmetic.md. Each takes an integer or an array of them."""
 
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.int64]
 
 
 def cut(value: Any, bits: int) -> Any:
@@ -18,3 +23,8 @@ def round_half_even(value: Any, bits: int) -> Any:
     whole, rest = divmod(value, 1 << bits)
     half = 1 << (bits - 1)
     return whole + ((rest > half) | ((rest == half) & (whole % 2 == 1)))
+
+
+def magnitude(value: Any) -> Any:
+    """The ones'-complement magnitude, which needs no adder."""
+    return abs(value) - (value < 0)

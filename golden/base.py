@@ -17,11 +17,9 @@ Columns = dict[str, NDArray[np.int64]]
 class BitExactModel(ABC):
     """A core, sample by sample. State carries over from one call to the next."""
 
-    _weights: Integers
-    _held_weights: Integers
-
     def __init__(self, design: Design) -> None:
         self.design = design
+        self._structure, self._interface = design.structure, design.interface
         self.reset()
 
     def process(self, x: ArrayLike, d: ArrayLike, controls: Controls | None = None) -> Outputs:
@@ -35,39 +33,37 @@ class BitExactModel(ABC):
         x, d = self._codes("x", x), self._codes("d", d)
         if x.ndim == 1:
             x = x[:, None]
-        if d.ndim != 1 or x.shape != (len(d), self.design.inputs):
+        inputs = self._structure.lines.inputs
+        if d.ndim != 1 or x.shape != (len(d), inputs):
             raise InputError(
-                f"x has shape {x.shape} and d {d.shape}: expected (n, {self.design.inputs}) "
-                "and (n,)"
+                f"x has shape {x.shape} and d {d.shape}: expected (n, {inputs}) and (n,)"
             )
         stops = np.asarray(at, np.int64)
         if stops.ndim != 1 or (np.diff(np.concatenate([[0], stops, [len(d)]])) < 0).any():
             raise InputError(f"at takes rising sample counts from 0 to {len(d)}")
-        absent = dict.fromkeys(vars(Controls()), np.broadcast_to(np.int64(0), len(d)))
-        columns = (controls or Controls()).columns(self.design.interface, len(d))
-        return self._trace(x, d, stops, absent | columns)
+        return self._trace(x, d, stops, (controls or Controls()).columns(self._interface, len(d)))
 
     @property
+    @abstractmethod
     def weights(self) -> NDArray[np.int64]:
         """The codes of the weights that the next sample will use, input by input."""
-        return (self._held_weights if self.protecting else self._weights).astype(np.int64).ravel()
 
     @property
     @abstractmethod
     def protecting(self) -> bool:
-        """Whether the held weights, and not the adapting ones, will make the next output."""
+        """Whether the foreground weights, and not the background, will make the next output."""
 
     def read(self, address: int) -> int:
         """One weight's code; 0 past the last tap."""
-        return int(self.weights[address]) if 0 <= address < self.design.total_taps else 0
+        return int(self.weights[address]) if 0 <= address < self._structure.lines.total_taps else 0
 
     def load(self, address: int, code: int) -> None:
-        """Replace one weight, adapting and held, and drop the updates in flight."""
-        weight = self.design.formats.weight
+        """Replace one weight, background and foreground, and drop the updates in flight."""
+        weight = self._structure.formats.weight
         if not weight.min <= code <= weight.max:
             raise InputError(f"a weight's code is from {weight.min} to {weight.max}, not {code}")
-        if 0 <= address < self.design.total_taps:
-            self._weights.flat[address] = self._held_weights.flat[address] = code
+        if 0 <= address < self._structure.lines.total_taps:
+            self._store(address, code)
         self._drop_updates()
 
     def clear_flags(self) -> None:
@@ -84,7 +80,7 @@ class BitExactModel(ABC):
         self.restart()
 
     def _codes(self, name: str, values: ArrayLike) -> Integers:
-        codes, sample = np.asarray(values), self.design.formats.sample
+        codes, sample = np.asarray(values), self._structure.formats.sample
         if codes.size and not (
             codes.dtype.kind in "iu" and sample.min <= codes.min() and codes.max() <= sample.max
         ):
@@ -95,6 +91,9 @@ class BitExactModel(ABC):
     def _trace(
         self, x: Integers, d: Integers, stops: Integers, controls: Columns
     ) -> tuple[Outputs, NDArray[np.int64]]: ...
+
+    @abstractmethod
+    def _store(self, address: int, code: int) -> None: ...
 
     @abstractmethod
     def _clear_delay_lines(self) -> None: ...

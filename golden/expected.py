@@ -31,7 +31,7 @@ class Expected:
 
 
 class _LateWeightFlag:
-    """A folded core applies a sample's update in the next pass, or as each weight is accessed."""
+    """A time-shared array applies an update in the next pass, or as each weight is accessed."""
 
     def __init__(self) -> None:
         self.raised = self.may_be_raised = False
@@ -81,7 +81,7 @@ def expect(
                 model.reset() if isinstance(event, Reset) else model.restart()
                 late = _LateWeightFlag()
         flags, known = model.saturations.flags, ALL_FLAGS
-        if design.architecture == "folded":
+        if design.build.array.time_shared:
             flags = flags & ~_WEIGHT_FLAG | _WEIGHT_FLAG * late.raised
             known &= ~(_WEIGHT_FLAG * (late.may_be_raised and not late.raised))
         yield Expected(event, flags, known, outputs, weights, history)

@@ -103,15 +103,17 @@ class _Writer:
     def _filter(self, w: int, x: int, lms: bool) -> tuple[int, int]:
         """The term and the regressor."""
         design, weights, xs = self._design, np.array([w]), np.array([x])
-        term = model.terms(design, model.products(design, weights, xs))
-        return term[0], model.regressors(design, weights, xs, lms or design.update == "lms")[0]
+        term = model.terms(design.structure, model.products(design.structure, weights, xs))
+        return term[0], model.regressors(
+            design.structure, weights, xs, lms or design.update == "lms"
+        )[0]
 
     def _land(self, w: int, update: _Update) -> tuple[int, bool]:
         if not update.adapt:
             return w, False
         regressor = np.array([update.regressor])
         new, refused = model.updated(
-            self._design, np.array([w]), regressor, update.gain, update.leak
+            self._design.structure, np.array([w]), regressor, update.gain, update.leak
         )
         return int(new[0]), bool(refused[0])
 

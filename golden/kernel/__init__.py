@@ -1,5 +1,6 @@
-"""The compiled model's loops.
+"""The compiled model's rules, in plain Numba, under the plain model's names.
 
-The inputs' delay lines are interleaved, so that all taps form one run, which is padded to whole
-vectors with weights that stay zero. Throughout, `k` is the `Constants` and `s` the state record.
+A design's kinds and word lengths are data here, so one compilation serves all designs whose taps
+fit the same words. The inputs' delay lines are interleaved, oldest sample first, so that all taps
+form one run.
 """

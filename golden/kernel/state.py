@@ -1,41 +1,57 @@
-"""The records and arrays that the kernel works on."""
+"""What the kernel works on."""
 
+from dataclasses import fields
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...design.structure import Structure
+from ...signals.scenario import Controls
+from . import double_talk, errors, level, schedule, steps, tap, updates
+from .compiler import integers
 
-def _record(*names: str) -> np.dtype[np.void]:
-    return np.dtype([(name, np.int64) for name in " ".join(names).split()])
-
-
-STATE = _record(
-    "age phase leak_age slot",
-    "energy block_age block_peak earlier_peak",
-    "protecting recent adapting held usual floor wins calm",
+CONTROL = integers(*(control.name for control in fields(Controls)))
+_UPDATE = integers("mu_e", "leaks")
+_STATE = np.dtype(
+    [
+        ("schedule", schedule.STATE),
+        ("level", level.STATE),
+        ("detector", double_talk.STATE),
+        ("slot", np.int64),
+    ]
 )
-UPDATE = _record("adapt gain leak")
-CONTROL = _record("revert_to_lms freeze train mu_lms mu_ssslms warmup lms_period")
 
 
-class Memory(NamedTuple):
-    """What outlives a block. `regressors` and `updates` are rings of the updates in flight."""
+class Core(NamedTuple):
+    """The rules, and all that outlives a block but the delay lines."""
 
+    tap: tap.Tap
+    error: errors.Rule
+    step: steps.Rule
+    update: updates.Rule
+    plan: schedule.Plan
+    inputs: int
+    taps: int
+    y_shift: int
+    sample_max: int
+    mu_e_max: int
     state: Any
-    weights: Any
-    held_weights: Any
+    background: Any
+    foreground: Any
+    in_flight: Any
     regressors: Any
-    updates: Any
-    levels: Any
-    gear_shifts: Any
+    """It and `in_flight` are rings, with a slot for each update in the queue and one more.
+    `state` has the slot of the next sample's."""
 
 
 class Block(NamedTuple):
-    """A block's inputs and outputs. A row of `snapshots` takes the weights at each of `stops`."""
+    """A block's inputs and outputs."""
 
     history: Any
+    """x, after what the delay lines held before: at each sample they are a slice of it."""
     d: Any
     controls: Any
+    """One for each sample, or one for all."""
     y: Any
     e: Any
     decision: Any
@@ -44,3 +60,35 @@ class Block(NamedTuple):
     saturations: Any
     stops: Any
     snapshots: Any
+    """A row takes the weights at each of `stops`."""
+
+
+def lower(structure: Structure) -> Core:
+    formats, taps, word = structure.formats, structure.lines.total_taps, tap.word(structure)
+    slots = structure.schedule.update_delay + 1
+    # Side by side, no two of these rows compete for a place in the processor's cache.
+    rows = _aligned_zeros((2 + slots) * taps, word).reshape(-1, taps)
+    return Core(
+        tap=tap.lower(structure),
+        error=errors.lower(structure.error),
+        step=steps.lower(structure),
+        update=updates.lower(structure, word),
+        plan=schedule.lower(structure),
+        inputs=structure.lines.inputs,
+        taps=structure.lines.taps,
+        y_shift=formats.term.fraction - formats.sample.fraction,
+        sample_max=formats.sample.max,
+        mu_e_max=formats.gain_lms.max,
+        state=np.zeros(1, _STATE),
+        background=rows[1],
+        foreground=rows[0],
+        in_flight=np.zeros(slots, _UPDATE),
+        regressors=rows[2:],
+    )
+
+
+def _aligned_zeros(count: int, word: type[np.integer]) -> Any:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    spare = np.zeros(count + 16, word)
+    start = -spare.ctypes.data % 64 // spare.itemsize
+    return spare[start : start + count]

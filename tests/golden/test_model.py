@@ -66,7 +66,7 @@ def test_the_lowest_weight_times_the_lowest_sample_keeps_its_sign(model_class):
 @pytest.mark.parametrize("preset", ["paper", "fast", "echo", "equaliser", "crosstalk"])
 def test_the_blocks_sizes_change_nothing(preset):
     rng, design = np.random.default_rng(0), load_design(preset, ["taps=20", "bulk_delay=3"])
-    x, d = conversation(rng, design, 40_000)
+    x, d = conversation(rng, design, 140_000)
     whole, pieces = CompiledModel(design), CompiledModel(design)
     cuts = [0, 1, 1, 2, *np.sort(rng.integers(2, len(d), 30))]
     blocks = zip(np.split(x, cuts), np.split(d, cuts), strict=True)

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from ssslms.design import load_design
+from numba import njit
+from ssslms.design import Design, load_design
 from ssslms.golden.compiled import CompiledModel
+from ssslms.golden.kernel import logarithm
 from ssslms.golden.model import Model
+from ssslms.golden.steps.logarithm import log2
 from ssslms.signals.conversation import conversation
 from ssslms.signals.random_designs import random_design
 from ssslms.signals.scenario import Controls
@@ -14,7 +17,7 @@ from ssslms.signals.scenario import Controls
 
 def random_block(rng, design):
     count = int(rng.integers(0, 60))
-    sample, widths = design.formats.sample, design.steps.widths
+    sample, mu_top = design.formats.sample, 2**design.structure.step.mu_bits
     shape = (count, design.inputs + 1)
     if rng.random() < 0.25:
         codes = rng.choice([sample.min, sample.max, 0, -1], shape)
@@ -26,8 +29,8 @@ def random_block(rng, design):
             revert_to_lms=rng.random(count) < 0.2,
             freeze=rng.random(count) < 0.2,
             train=rng.random(count) < 0.5,
-            mu_lms=rng.integers(0, 2 ** widths["mu_lms"], count) >> rng.integers(0, 16, count),
-            mu_ssslms=rng.integers(0, 2 ** widths["mu_ssslms"]),
+            mu_lms=rng.integers(0, mu_top, count) >> rng.integers(0, 16, count),
+            mu_ssslms=rng.integers(0, mu_top),
             warmup=rng.integers(0, 100),
             lms_period=rng.integers(0, 5),
         )
@@ -70,10 +73,28 @@ def test_the_compiled_model_equals_the_plain_one(seed):
         ({"taps": 3, "inputs": 2, "sample_bits": 24, "slicer_levels": [-0.2, 0.3]}, 4500),
     ],
 )
-def test_both_protect_alike(keys, samples):
+def test_both_protect_alike(keys, samples, monkeypatch):
+    monkeypatch.setattr("ssslms.golden.compiled._CHUNK", 640)
     rng, design = np.random.default_rng(0), load_design("echo").replace(**keys)
     x, d = conversation(rng, design, samples)
     controls = Controls(freeze=rng.random(samples) < 0.02, train=rng.random(samples) < 0.98)
     at = np.arange(0, samples, 64)
     outputs = run_both(Model(design), CompiledModel(design), x, d, at, controls)
     assert np.count_nonzero(np.diff(outputs.protecting)) >= 3
+
+
+@pytest.mark.parametrize("weight", [-128, 127.99])
+def test_both_sum_terms_that_overflow_a_32_bit_word(weight):
+    design = Design(
+        taps=300, sample_bits=16, weight_int_bits=8, normalise=True, initial_weights=[weight] * 300
+    )
+    x = np.random.default_rng(0).integers(-32768, -32760, 400)
+    outputs = run_both(Model(design), CompiledModel(design), x, x // 2, [300])
+    assert set(outputs.y) == {32767 if weight < 0 else -32768}
+
+
+def test_both_take_the_same_logarithm_on_each_side_of_every_step():
+    compiled = njit(lambda value: logarithm.log2(value))
+    steps = {top << octave >> 5 for top in range(32, 64) for octave in range(63)}
+    for value in (step - below for step in steps for below in (0, 1)):
+        assert compiled(value) == log2(value)

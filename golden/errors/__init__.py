@@ -1,0 +1,14 @@
+"""The error rules. From y, d and the controls, each gives e before its limit, and the decision."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...design.structure import ErrorRule, Reference, Sliced
+from ..schedule import Control
+from .reference import reference
+from .sliced import sliced
+
+RULES: dict[type[ErrorRule], Callable[[Any, int, int, Control], tuple[int, int]]] = {
+    Reference: reference,
+    Sliced: sliced,
+}

@@ -1,0 +1,42 @@
+"""The error rules. From y, d and the controls, each gives e before its limit, and the decision."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...design.structure import ErrorRule, Reference, Sliced
+from .compiler import inlined
+
+REFERENCE, SLICED = range(2)
+KINDS = {Reference: REFERENCE, Sliced: SLICED}
+
+
+class Rule(NamedTuple):
+    kind: int
+    levels: Any
+
+
+def lower(rule: ErrorRule) -> Rule:
+    levels = rule.levels if isinstance(rule, Sliced) else ()
+    return Rule(KINDS[type(rule)], np.array(levels, np.int64))
+
+
+@inlined
+def reference(rule: Rule, y: int, d: int, control: Any) -> tuple[int, int]:
+    return d - y, 0
+
+
+@inlined
+def sliced(rule: Rule, y: int, d: int, control: Any) -> tuple[int, int]:
+    below = 0
+    for i in range(len(rule.levels) - 1):
+        below += 2 * y >= rule.levels[i] + rule.levels[i + 1]
+    decision = rule.levels[below]
+    return (d if control.train else decision) - y, decision
+
+
+@inlined
+def error(rule: Rule, y: int, d: int, control: Any) -> tuple[int, int]:
+    if rule.kind == SLICED:
+        return sliced(rule, y, d, control)
+    return reference(rule, y, d, control)

@@ -1,0 +1,20 @@
+"""The energy and the peak of the delay lines."""
+
+import numpy as np
+
+from ..arithmetic import Codes, magnitude
+
+
+class Level:
+    def __init__(self) -> None:
+        self.energy = self.peak = 0
+        self._age = self._block_peak = self._earlier_peak = 0
+
+    def observe(self, lines: Codes) -> None:
+        self.energy = int(np.sum(lines * lines))
+        # The peak over this block of `taps` samples and the one before covers the whole line.
+        if self._age % lines.shape[1] == 0:
+            self._earlier_peak, self._block_peak = self._block_peak, 0
+        self._block_peak = max(self._block_peak, int(magnitude(lines[:, 0]).max()))
+        self.peak = max(self._block_peak, self._earlier_peak)
+        self._age += 1

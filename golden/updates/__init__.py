@@ -1,0 +1,17 @@
+"""The update rules. Each gives the regressors from the weights, x and their exact products."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...design.formats import Formats
+from ...design.structure import Blend, Lms, Ssslms, UpdateRule
+from ..arithmetic import Codes
+from .blend import blend
+from .lms import lms
+from .ssslms import ssslms
+
+RULES: dict[type[UpdateRule], Callable[[Any, Formats, Codes, Codes, Codes], Codes]] = {
+    Lms: lms,
+    Ssslms: ssslms,
+    Blend: blend,
+}
