@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from ...design import Design
-from ..scenario import Read, Restart
+from .. import channels, stimuli
+from ..scenario import Load, Read, Restart
 from .script import Script
 
 # How many samples `counters` may take, unless it is given a reach of its own.
@@ -47,22 +48,37 @@ def counters(s: Script) -> None:
     """Past every count at the design's own settings, and then to the top of the counters."""
     s.aligned = False
     stream = _Stream(s)
-    stream.send(max(s.design.bulk_delay, s.design.reference_delay), freeze=1)
+    stream.send(stream.lead, freeze=1)
     _own_counts(s, stream)
     s.add(Restart())
     _counter_tops(s, stream)
 
 
 class _Stream:
-    """An endless echo, with an error that never dies away: it keeps every step in sight."""
+    """An endless echo in which each step shows: neither x nor the error is ever small."""
 
     def __init__(self, s: Script) -> None:
-        response = s.sparse()
+        design, response = s.design, s.sparse()
         self.strongest_tap = int(np.abs(response).argmax())
-        x, d = s.echo(_CYCLE, response)
-        d = d // 2 + (s.uniform(s.sample, _CYCLE) >> 3)
-        self._x = np.roll(x, -s.design.bulk_delay, 0).astype(np.int64)
-        self._d = np.roll(d, -s.design.reference_delay).astype(np.int64)
+        self.strongest_code = s.weight.code(response[self.strongest_tap] / 2)
+        self.lead = max(design.bulk_delay, design.reference_delay)
+        level = min(max(design.input_rms, 4 * s.sample.lsb), 0.5)
+        x = s.pick([-level, level], (_CYCLE, design.inputs))
+        x *= s.rng.uniform(0.8, 1.2, x.shape)
+        # A gain that clips is the same in every gear.
+        formats, steps = design.formats, design.steps
+        gains = (formats.gain_lms, steps.mu_lms), (formats.gain_ssslms, steps.mu_ssslms)
+        clips = min(gain.max * gain.lsb / step for gain, step in gains)
+        error = s.pick([-1, 1], _CYCLE) * min(level / 2, clips / 2)
+        # Each gear halves the step, so the samples on each side of a shift are louder by as much.
+        line, tap = divmod(self.strongest_tap, design.taps)
+        for gear, shift in enumerate(design.gear_shifts):
+            at = self.lead + shift - np.arange(2)
+            x[(at - tap) % _CYCLE, line] = min(level * 2**gear, 1)
+            error[at % _CYCLE] = -min(level * 2 ** (gear / 2), clips / 2 * 2**gear, 1)
+        d = channels.through(x, response) / 2 + error
+        self._x = np.roll(stimuli.to_codes(x, s.sample), -design.bulk_delay, 0).astype(np.int64)
+        self._d = np.roll(stimuli.to_codes(d, s.sample), -design.reference_delay).astype(np.int64)
         self._script, self._sent = s, 0
 
     def send(self, count: int, **controls: int | np.ndarray) -> None:
@@ -80,15 +96,19 @@ class _Stream:
 
 def _own_counts(s: Script, stream: _Stream) -> None:
     design, reach = s.design, s.reach or COUNTER_REACH[s.length]
-    marks = [count.samples for count in counts(design)]
-    marks += [2 * design.leak_period] * bool(design.leak)
-    marks = [mark for mark in marks if mark <= reach]
+    leaks = [n * design.leak_period for n in (1, 2) if design.leak]
+    marks = [n for n in (*leaks, *(count.samples for count in counts(design))) if n <= reach]
+    # The smallest leak moves only the largest weights.
+    loads = {leak + s.landing: stream.strongest_code for leak in leaks}
+    loads |= {leak - 1: s.weight.max * 7 // 8 for leak in leaks}
     # A weight is read after each sample around a count: a leak that comes late leaves no trace.
     stops = {max(0, mark + offset) for mark in marks for offset in range(-1, s.landing + 1)}
     stops |= {0, _FIRST_LMS_STEPS, max(marks, default=0) + s.landing + 16}
     # With no LMS step of its own, a design's weights would never leave zero.
     stuck = not (design.warmup or design.steps.lms_period)
     for start, stop in pairwise(sorted(stops)):
+        if start in loads:
+            s.add(Load(stream.strongest_tap, loads[start]))
         stream.send(stop - start, revert_to_lms=int(stuck and stop <= _FIRST_LMS_STEPS))
         s.add(Read((stream.strongest_tap,)))
     s.add(Read())

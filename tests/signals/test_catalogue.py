@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from ssslms.design import Design, load_design
 from ssslms.golden.expected import expect
-from ssslms.signals.catalogue import catalogue
+from ssslms.signals.catalogue import catalogue, named_scenario
 from ssslms.signals.catalogue.soak import soak_events
 from ssslms.signals.scenario import Load, Read, Reset, Samples
 
@@ -47,3 +47,18 @@ def test_the_soak_has_its_length_and_no_reset():
     events = list(soak_events(Design(taps=4), 50_000, 0))
     assert sum(len(event.d) for event in events if isinstance(event, Samples)) == 50_000
     assert not any(isinstance(event, Reset) for event in events)
+
+
+@pytest.mark.parametrize("keys", [{}, {"taps": 2}, {"taps": 8, "input_rms": 0.02}])
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("slip", [-1, 1])
+def test_a_count_that_is_one_out_shows_even_where_its_effect_is_least(keys, seed, slip):
+    gears = list(range(100, 800, 100))
+    design = Design(**keys, gear_shifts=[*gears, 800], leak=2**-14, leak_period=950)
+    events = named_scenario(design, "counters", seed, "normal", None).events
+
+    def seen(core):
+        return [(a.outputs and a.outputs.y.tolist(), a.weights) for a in expect(core, events)]
+
+    assert seen(design) != seen(design.replace(gear_shifts=[*gears, 800 + slip]))
+    assert seen(design) != seen(design.replace(leak_period=950 + slip))
