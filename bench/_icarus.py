@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from ssslms.design import Design
-from ssslms.hdl.ports import field_bits
 from ssslms.hdl.top import top_ports
 from ssslms.sim.tools import Simulator as Tool
 from ssslms.synth.netlist.glitches import GlitchSimulator
@@ -24,7 +23,7 @@ Counts = NDArray[np.int64]
 
 def filter_inputs(design: Design, netlist: Netlist, clocks: int, stimuli: int = 1) -> Words:
     """A clock of reset, and then PAM-5 on every clock."""
-    workload, field = built_in_workload(design, clocks, stimuli), field_bits(design)
+    workload, field = built_in_workload(design, clocks, stimuli), design.interface.field_bits
     ports = {port.name: np.full((clocks, 1), port.default) for port in top_ports(design)}
     ports["rst"][0], ports["s_axis_tvalid"][:] = 1, 1
     ports["s_axis_tdata"] = (workload.x[..., 0] % 2**field | workload.d << field).T

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from _icarus import Icarus, filter_inputs, own_toggles
 from ssslms.design import Design
-from ssslms.hdl.export import to_verilog
+from ssslms.hdl.export import export
 from ssslms.sim.tools import find_simulator
 from ssslms.synth.netlist.mapping import synthesise
 from ssslms.synth.netlist.words import LANES
@@ -26,7 +26,7 @@ def main():
         print("activity engine: NOT RUN, since Icarus is missing (run `ssslms setup`)")
         return
     design = Design(taps=TAPS)
-    netlist = synthesise(to_verilog(design), design.name)
+    netlist = synthesise(export(design))
     inputs = filter_inputs(design, netlist, OWN_CLOCKS + 1, LANES)
     first = inputs[: ICARUS_CLOCKS + 1]
     with tempfile.TemporaryDirectory() as folder:

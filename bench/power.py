@@ -16,7 +16,7 @@ import _opensta
 import numpy as np
 from _icarus import filter_inputs, own_toggles
 from ssslms.design import load_design
-from ssslms.hdl.export import to_verilog
+from ssslms.hdl.export import export
 from ssslms.signals import channels, stimuli
 from ssslms.synth.cells.liberty import read_liberty
 from ssslms.synth.netlist.costs import net_costs
@@ -34,7 +34,7 @@ def verdict(met):
 @functools.cache
 def core(preset, *settings, liberty=None):
     design = load_design(preset, settings)
-    return design, synthesise(to_verilog(design), design.name, liberty and read_liberty(liberty))
+    return design, synthesise(export(design), liberty and read_liberty(liberty))
 
 
 def measure(design, netlist, modes=False, **stimulus):

@@ -9,10 +9,10 @@ import numpy as np
 from ssslms.common.process import run_logged
 from ssslms.design import load_design
 from ssslms.golden.compiled import CompiledModel
-from ssslms.signals.catalogue.script import Script
+from ssslms.signoff.soak.run import soak
 from ssslms.sim.cocotb_runner import environment
 from ssslms.sim.harness import Harness
-from ssslms.sim.soak import soak
+from ssslms.sim.scenarios.script import Script
 from ssslms.sim.tools import find_simulator
 
 SOAK_SAMPLES, COCOTB_SAMPLES, TARGET = 20_000_000, 100_000, 20

@@ -4,7 +4,6 @@ Clock counts are lengths of lists of named stages, and `hdl/` builds its registe
 """
 
 import math
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import ClassVar
@@ -35,7 +34,7 @@ def tree_stages(terms: int) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Array(ABC):
+class Array:
     """The taps in hardware: so many tap sections, each of which serves so many taps."""
 
     sections: int
@@ -49,17 +48,24 @@ class Array(ABC):
     time_shared: ClassVar[bool] = False
     """Whether a sample is a pass over RAMs, whose update lands during the next pass."""
     output_stages: ClassVar[tuple[str, ...]] = ("queue", "offer")
+    write_stages: ClassVar[tuple[str, ...]] = ("write",)
+    """From a restart or a load to its weights' new values, where they are in registers."""
     typical_clock_mhz: ClassVar[float]
     """At or below what its preset reaches on a mid-range part."""
 
     @property
-    @abstractmethod
-    def sum_latency(self) -> int:
-        """Clocks from a sample's start to the sum of its terms."""
+    def sum_stages(self) -> tuple[str, ...]:
+        """The registered stages on the way to the sum of the terms."""
+        return ()
 
     @property
-    @abstractmethod
-    def restart_latency(self) -> int: ...
+    def sum_latency(self) -> int:
+        """Clocks from a sample's start to that sum."""
+        return len(self.sum_stages)
+
+    @property
+    def restart_latency(self) -> int:
+        return len(self.write_stages)
 
     def update_delay(self, loop: int) -> int:
         """For a μ·e that comes `loop` clocks after its sample's start."""
@@ -86,15 +92,6 @@ class Parallel(Array):
     """The paper's: a section for every tap, and the whole loop in one clock."""
 
     name, registered, typical_clock_mhz = "parallel", False, 10.0
-    write_stages: ClassVar[tuple[str, ...]] = ("write",)
-
-    @property
-    def sum_latency(self) -> int:
-        return 0
-
-    @property
-    def restart_latency(self) -> int:
-        return len(self.write_stages)
 
 
 @dataclass(frozen=True)
@@ -102,7 +99,7 @@ class Pipelined(Array):
     """A section for every tap, and a register after every stage."""
 
     name, overlapped, typical_clock_mhz = "pipelined", True, 100.0
-    write_stages: ClassVar[tuple[str, ...]] = ("fan_out", "write")
+    write_stages = ("fan_out", "write")
     queue_stages: ClassVar[tuple[str, ...]] = ("queue",)
     tap_stages: ClassVar[tuple[str, ...]] = ("filter", "update", "round")
     """Each waits a sample: the two products and the rounded update."""
@@ -110,14 +107,6 @@ class Pipelined(Array):
     @property
     def sum_stages(self) -> tuple[str, ...]:
         return ("fan_out", "filter", *tree_stages(self.sections))
-
-    @property
-    def sum_latency(self) -> int:
-        return len(self.sum_stages)
-
-    @property
-    def restart_latency(self) -> int:
-        return len(self.write_stages)
 
     def update_delay(self, loop: int) -> int:
         return loop + len(self.queue_stages) + len(self.tap_stages)

@@ -169,12 +169,6 @@ class Design(BaseModel):
         return self.build.timing
 
     @property
-    def settings(self) -> dict[str, int]:
-        """The step and schedule ports that this core has, each with the design's own code."""
-        names = ["mu_lms"] if self.update == "lms" else list(self.steps.defaults)
-        return {name: self.steps.defaults[name] for name in names}
-
-    @property
     def epsilon_shift(self) -> int:
         """ε is 2 to the minus this."""
         # With a fixed step, ε = 1/taps would leave too little to lift a weight from zero.

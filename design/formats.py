@@ -27,6 +27,11 @@ class Format:
         return (1 << (self.bits - self.signed)) - 1
 
     @property
+    def integer_bits(self) -> int:
+        """The sign included."""
+        return self.bits - self.fraction
+
+    @property
     def lsb(self) -> float:
         return 2.0**-self.fraction
 
@@ -35,7 +40,7 @@ class Format:
         return min(round(value / self.lsb), self.max)
 
     def __str__(self) -> str:
-        return f"{'Q' if self.signed else 'UQ'}{self.bits - self.fraction}.{self.fraction}"
+        return f"{'Q' if self.signed else 'UQ'}{self.integer_bits}.{self.fraction}"
 
 
 @dataclass(frozen=True)

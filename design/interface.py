@@ -134,6 +134,13 @@ class Interface:
             *self._event_ports(),
         ]
 
+    def ports_in(self, *groups: Group) -> list[Port]:
+        return [port for port in self.ports if port.group in groups]
+
+    def named(self, *names: str) -> list[Port]:
+        """Those of these ports that the core has."""
+        return [port for port in self.ports if port.name in names]
+
     def _stream_ports(self) -> list[Port]:
         taken, given = (self.field_bits * len(f) for f in (self.fields_in, self.fields_out))
         stream = Group.STREAM
@@ -225,7 +232,7 @@ def derive_interface(structure: Structure, build: Build, steps: Steps) -> Interf
         settings=tuple(settings),
         status=tuple(status),
         weight=formats.weight if build.weight_access else None,
-        address_bits=max((lines.total_taps - 1).bit_length(), 1),
+        address_bits=lines.address_bits,
     )
 
 

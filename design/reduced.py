@@ -28,3 +28,9 @@ def reduced_size(design: Design, smaller: Design) -> str | None:
     bits = smaller.formats.weight.bits
     narrower = f", {bits}-bit weights" * (bits != design.formats.weight.bits)
     return f"{taps} tap{'s' * (taps > 1)}{on_lanes}{narrower}"
+
+
+def narrowed(design: Design) -> Design:
+    """The same kinds on the narrowest weights."""
+    narrow = {"weight_bits": 8, "guard_bits": 0, "weight_int_bits": 2, "initial_weights": None}
+    return design.replace(**narrow, mu_lms=None, mu_ssslms=None, leak=0.25 * bool(design.leak))

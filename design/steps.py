@@ -30,26 +30,6 @@ class Steps:
     lms_period: int
     lms_period_bits: int
 
-    @property
-    def defaults(self) -> dict[str, int]:
-        """The run-time settings by port name, as the design sets them."""
-        return {
-            "mu_lms": self.lms_format.code(self.mu_lms),
-            "mu_ssslms": self.ssslms_format.code(self.mu_ssslms),
-            "warmup": self.warmup,
-            "lms_period": self.lms_period,
-        }
-
-    @property
-    def widths(self) -> dict[str, int]:
-        """The width of each of those ports."""
-        return {
-            "mu_lms": self.lms_format.bits,
-            "mu_ssslms": self.ssslms_format.bits,
-            "warmup": self.warmup_bits,
-            "lms_period": self.lms_period_bits,
-        }
-
 
 def derive_steps(design: Design) -> Steps:
     period = design.lms_period

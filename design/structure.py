@@ -22,6 +22,11 @@ class Lines:
     def total_taps(self) -> int:
         return self.inputs * self.taps
 
+    @property
+    def address_bits(self) -> int:
+        """A weight's address is input × taps + tap."""
+        return max((self.total_taps - 1).bit_length(), 1)
+
 
 @dataclass(frozen=True)
 class ErrorRule:
@@ -174,3 +179,8 @@ class Structure:
     schedule: Schedule
     initial_weights: tuple[int, ...]
     """Codes, input by input."""
+
+    @property
+    def lead(self) -> int:
+        """The samples that it takes for both x and d to come through their delays."""
+        return max(self.lines.delay, self.error.delay)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..design import Design
 from ..hdl.export import to_verilog
-from ..hdl.manifest import manifest
+from ..hdl.export.manifest import manifest
 from ..report.build import write_report
 from ..sim.results import VerifyResult
 from ..studies.build.demonstration import demonstrate

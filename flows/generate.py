@@ -7,8 +7,8 @@ from typing import Any
 
 from ..design import Design
 from ..hdl.export import to_verilog
-from ..hdl.integration.files import integration_files
-from ..hdl.manifest import manifest
+from ..hdl.export.integration.files import integration_files
+from ..hdl.export.manifest import manifest
 from ..sim.standalone import standalone_testbench
 from .folders import core_folder
 

@@ -11,7 +11,7 @@ import numpy as np
 from ..common.errors import InputError
 from ..common.progress import progress
 from ..design import Design
-from ..hdl.export import to_verilog
+from ..hdl.export import export
 from ..report.power import write_report
 from ..signals.coding import REALS, Coding
 from ..signals.files import Recording, open_recording
@@ -70,20 +70,15 @@ def power(
     if netlist:
         names |= {"netlist": f"{design.name}.gates.v", "netlist_saif": f"{design.name}.gates.saif"}
     inputs = [*(recording.paths if recording else ()), *([liberty] if liberty else [])]
-    verilog = to_verilog(design)
+    core = export(design)
+    verilog = core.text
     note_other_core(design, output, verilog)
     with evidence_folder(design, output, "power", verilog, inputs) as folder:
         paths = {role: folder.file(name) for role, name in names.items()}
         files = {role: folder.final(name) for role, name in names.items()}
         folder.write("power-design.toml", design_record(design, verilog))
         with progress("Mapping to standard cells"):
-            gates = synthesise(
-                verilog,
-                design.name,
-                library,
-                log=paths["log"],
-                published_log=files["log"],
-            )
+            gates = synthesise(core, library, log=paths["log"], published_log=files["log"])
         warnings = []
         if recording:
             limit = samples or min(affordable_samples(design, gates), MAX_SAMPLES)

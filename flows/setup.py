@@ -7,8 +7,8 @@ from find_libpython import find_libpython
 
 from ..common.errors import ToolError
 from ..common.results import SetupResult, Tool
-from ..common.yowasp import ready_command
 from ..sim.tools import SIMULATORS, fetch_simulator, find_simulator
+from ..synth.yowasp import ready_command
 
 # Each tool's Python package, and the extra of ours that installs it.
 _PACKAGES = {

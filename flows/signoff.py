@@ -16,22 +16,24 @@ from ..common.progress import notice
 from ..design import Design
 from ..hdl.export import to_verilog
 from ..report.signoff import write_report
-from ..signals.catalogue import catalogue
-from ..sim import cost, random_check
-from ..sim.coverage import measure_coverage
+from ..signoff.coverage.measure import measure_coverage
+from ..signoff.coverage.results import Coverage
+from ..signoff.mutation.campaign import MOST_MUTANTS, run_mutants
+from ..signoff.mutation.results import MutationResult
+from ..signoff.netlists.results import NetlistsResult
+from ..signoff.netlists.simulate import simulate_netlists
+from ..signoff.proofs.prove import prove
+from ..signoff.proofs.results import ProofsResult
+from ..signoff.random_designs import check as random_check
+from ..signoff.results import RandomDesigns, SignoffResult, Soak, Stage, Status
+from ..signoff.soak.run import soak
+from ..sim import cost
 from ..sim.harness import Harness
-from ..sim.mutation.campaign import MOST_MUTANTS, run_mutants
-from ..sim.mutation.results import MutationResult
-from ..sim.netlists.results import NetlistsResult
 from ..sim.regression import choose_simulator
-from ..sim.results import Coverage, RandomDesigns, Soak, VerifyResult
-from ..sim.soak import soak
+from ..sim.results import VerifyResult
+from ..sim.scenarios import catalogue
 from ..sim.tools import Simulator, find_simulator
-from ..studies.signoff.results import SignoffResult, Stage, Status
-from ..synth.proofs.prove import prove
-from ..synth.proofs.results import ProofsResult
 from .folders import design_record, evidence_folder, note_other_core
-from .netlist_sim import simulate_netlists
 from .verify import verify
 
 STAGES = ("icarus", "verilator", "coverage", "mutation", "proofs", "netlists", "designs", "soak")

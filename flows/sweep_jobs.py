@@ -14,7 +14,7 @@ import numpy as np
 
 from ..common.errors import SsslmsError, ToolError
 from ..design import Design
-from ..hdl.export import to_verilog
+from ..hdl.export import export
 from ..signals.stimuli import to_codes
 from ..studies.goal import Goal
 from ..studies.sweep import quality
@@ -129,7 +129,7 @@ def _measure(job: Job, workload: Workload | None, scratch: Path) -> Figures:
 
 
 def _energy(design: Design, workload: Workload | None, scratch: Path) -> Figures:
-    netlist = synthesise(to_verilog(design), design.name, log=scratch / "yosys.log")
+    netlist = synthesise(export(design), log=scratch / "yosys.log")
     stimuli = estimate.default_workload(design, netlist)
     if workload:
         recorded = isinstance(workload, Recorded)

@@ -8,7 +8,7 @@ from typing import Any
 from ..common.errors import InputError
 from ..common.progress import progress
 from ..design import Design
-from ..hdl.export import to_verilog
+from ..hdl.export import Verilog, export
 from ..synth.fpga import fit, floorplan
 from ..synth.fpga.families import FAMILIES
 from ..synth.fpga.nextpnr import require_nextpnr
@@ -50,7 +50,8 @@ def synth(
         with progress(f"Checking the size against the {part.name}"):
             fit.refuse_early(design, part)
 
-    verilog = to_verilog(design)
+    core = export(design)
+    verilog = core.text
     note_other_core(design, output, verilog)
     with evidence_folder(design, output, f"synth {target}", verilog) as folder:
         paths = {kind: folder.file(name) for kind, name in names.items()}
@@ -65,7 +66,7 @@ def synth(
         scratch = folder.scratch
         with progress(f"Synthesising for {target}"):
             if target == "gates":
-                result = SynthResult(design, target, _gates(verilog, design.name, logs("log")))
+                result = SynthResult(design, target, _gates(core, logs("log")))
             else:
                 family = part.family if part else FAMILIES[target]
                 area = synthesise(verilog, design.name, family, scratch, **logs("log"))
@@ -105,8 +106,8 @@ def choose_target(target: str | None, device: str | None, route: bool) -> tuple[
     return part.family.target, part
 
 
-def _gates(verilog: str, top: str, logs: dict[str, Any]) -> Area:
+def _gates(core: Verilog, logs: dict[str, Any]) -> Area:
     # These load Numba, which the FPGA targets do without.
     from ..synth.netlist import area, mapping
 
-    return area.area(mapping.synthesise(verilog, top, **logs))
+    return area.area(mapping.synthesise(core, **logs))

@@ -1,62 +1,25 @@
-"""Delays by clocks and by samples, and the RAM that long ones need."""
+"""A delay by samples, and the RAM that a long one needs."""
 
 from typing import Any
 
-from amaranth import Module, Mux, Shape, Signal, Value
+from amaranth import Module, Mux, Shape, Signal
 from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
-from ..design import Design
-from .fixed import wire
+from .roles import Role, attributes
 
 # Below these depths, registers or LUTs are the cheaper store.
 _MIN_RAM_DEPTH = 8
 _MIN_BLOCK_RAM_DEPTH = 32
 
 
-def delayed(
-    m: Module, name: str, value: Value, clocks: int = 1, *, enable: Value | None = None
-) -> Value:
-    """Data, `clocks` later; with `enable`, only clocks on which that is high count."""
-    for clock in range(clocks):
-        suffix = f"_{clock + 1}" if clocks > 1 else ""
-        register = Signal(value.shape(), name=name + suffix, reset_less=True)
-        if enable is None:
-            m.d.sync += register.eq(value)
-        else:
-            with m.If(enable):
-                m.d.sync += register.eq(value)
-        value = register
-    return value
-
-
-def carried(m: Module, design: Design, name: str, value: Value, clocks: int = 1) -> Value:
-    """A sample's `value`, `clocks` later. Only a pipelined core has several samples under way, so
-    only it needs the registers."""
-    return delayed(m, name, value, clocks * (design.architecture == "pipelined"))
-
-
-def stage(m: Module, name: str, value: Value, registered: bool) -> Value:
-    """A pipeline register, or in the parallel core just a named wire."""
-    return delayed(m, name, value) if registered else wire(m, name, value)
-
-
-def strobes(m: Module, name: str, strobe: Value, clocks: int) -> list[Value]:
-    """A control bit after 0, 1, … `clocks` clocks. Unlike data, it is cleared by reset."""
-    chain = [strobe]
-    for clock in range(clocks):
-        chain.append(Signal(name=f"{name}_{clock + 1}"))
-        m.d.sync += chain[-1].eq(chain[-2])
-    return chain
-
-
-def ram(word: Shape, depth: int) -> Memory:
+def ram(word: Shape, depth: int, role: Role | None = None) -> Memory:
     """A RAM whose user never reads a word as it is written, nor before it has been."""
-    attributes: dict[str, Any] = {"no_rw_check": 1}
+    attrs = attributes(role) | {"no_rw_check": 1}
     if depth >= _MIN_BLOCK_RAM_DEPTH:
-        attributes["ram_style"] = "block"
-    return Memory(shape=word, depth=max(depth, 2), init=[], attrs=attributes)
+        attrs["ram_style"] = "block"
+    return Memory(shape=word, depth=max(depth, 2), init=[], attrs=attrs)
 
 
 class SampleDelay(wiring.Component):
@@ -70,7 +33,7 @@ class SampleDelay(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         if self._samples < _MIN_RAM_DEPTH:
-            line = [Signal.like(self.i, name=f"held_{n}") for n in range(self._samples)]
+            line = [Signal.like(self.i, name=f"sample_{n}") for n in range(self._samples)]
             with m.If(self.advance):
                 m.d.sync += [b.eq(a) for a, b in zip([self.i, *line], [*line, self.o], strict=True)]
             return m
@@ -80,12 +43,12 @@ class SampleDelay(wiring.Component):
         write, read = ring.write_port(), ring.read_port()
         newest = Signal(range(self._samples))
         oldest = Signal(range(self._samples), init=1)
-        held = Signal.like(self.i)
+        entering = Signal.like(self.i)
         filled = Signal()
         primed = Signal()
         m.d.comb += [
             write.addr.eq(newest),
-            write.data.eq(held),
+            write.data.eq(entering),
             write.en.eq(self.advance),
             read.addr.eq(oldest),
             read.en.eq(self.advance),
@@ -93,7 +56,7 @@ class SampleDelay(wiring.Component):
         ]
         with m.If(self.advance):
             m.d.sync += [
-                held.eq(self.i),
+                entering.eq(self.i),
                 newest.eq(oldest),
                 oldest.eq(Mux(oldest == self._samples - 1, 0, oldest + 1)),
                 filled.eq(filled | (oldest == 0)),

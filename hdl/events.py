@@ -6,65 +6,55 @@ from amaranth import Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..design import Design
-from .datapath import address_bits
-from .fixed import shape, wire
+from ..design.interface import Interface
+from ..design.structure import Structure
+from . import signatures
+from .fixed import wire
 
 
 class Events(wiring.Component):
-    """Takes a request while `busy` is low, waits for the samples `in_flight`, and strobes it.
+    """Takes a strobe while `busy` is low, waits for the samples `in_flight`, and passes it on.
 
-    Of simultaneous requests, a restart wins over a load, and a load over a read. Reset leaves a
+    Of simultaneous strobes, a restart wins over a load, and a load over a read. Reset leaves a
     restart waiting, with `flush`: that is how one clock of it reaches every weight and RAM.
     """
 
-    def __init__(self, design: Design) -> None:
-        self._design = design
-        address, weight = address_bits(design), shape(design.formats.weight)
-        super().__init__(
-            {
-                "restart_request": In(1),
-                "load_request": In(1),
-                "read_request": In(1),
-                "requested_address": In(address),
-                "requested_weight": In(weight),
-                "busy": Out(1, init=1),
-                "in_flight": In(1),
-                "restart": Out(1),
-                "flush": Out(1),
-                "load": Out(1),
-                "read": Out(1),
-                "address": Out(address),
-                "load_weight": Out(weight),
-                "event_done": In(1),
-            }
-        )
+    def __init__(self, structure: Structure, interface: Interface) -> None:
+        self._weight_access = interface.weight is not None
+        weight_port = ("weight_address", "weight_wdata", "weight_rdata")
+        self.outer = interface.named(*interface.strobes, *weight_port, "busy")
+        event = Out(signatures.event(structure, self._weight_access))
+        super().__init__(signatures.members(self.outer) | {"in_flight": In(1), "event": event})
 
     def elaborate(self, platform: Any) -> Module:
-        m = Module()
-        waits = {
-            name: Signal(init=name in ("restart", "flush"), name=f"{name}_waits")
-            for name in ("restart", "flush", "load", "read")
-        }
+        m, event = Module(), self.event
         clear = wire(m, "clear_to_go", ~self.in_flight)
-        for name, waiting in waits.items():
-            if self._design.weight_access or name in ("restart", "flush"):
-                m.d.comb += getattr(self, name).eq(waiting & clear)
-                with m.If(clear):
-                    m.d.sync += waiting.eq(0)
 
-        with m.If(self.event_done):
-            m.d.sync += self.busy.eq(0)
-        with m.If(~self.busy):
-            with m.If(self.restart_request):
-                m.d.sync += [self.busy.eq(1), waits["restart"].eq(1)]
-            if self._design.weight_access:
-                with m.Elif(self.load_request | self.read_request):
-                    m.d.sync += [
-                        self.busy.eq(1),
-                        waits["load"].eq(self.load_request),
-                        waits["read"].eq(~self.load_request),
-                        self.address.eq(self.requested_address),
-                        self.load_weight.eq(self.requested_weight),
-                    ]
+        def waiting(name: str, strobe: Signal, after_reset: bool = False) -> Signal:
+            waits = Signal(init=after_reset, name=f"{name}_waits")
+            m.d.comb += strobe.eq(waits & clear)
+            with m.If(clear):
+                m.d.sync += waits.eq(0)
+            return waits
+
+        serving = Signal(init=1)
+        m.d.comb += self.busy.eq(serving)
+        with m.If(event.done):
+            m.d.sync += serving.eq(0)
+        restart = waiting("restart", event.restart, after_reset=True)
+        waiting("flush", event.flush, after_reset=True)
+        with m.If(~serving & self.restart):
+            m.d.sync += [serving.eq(1), restart.eq(1)]
+
+        if self._weight_access:
+            load, read = waiting("load", event.load), waiting("read", event.read)
+            m.d.comb += self.weight_rdata.eq(event.rdata)
+            with m.If(~serving & ~self.restart & (self.weight_load | self.weight_read)):
+                m.d.sync += [
+                    serving.eq(1),
+                    load.eq(self.weight_load),
+                    read.eq(~self.weight_load),
+                    event.address.eq(self.weight_address),
+                    event.wdata.eq(self.weight_wdata),
+                ]
         return m

@@ -56,6 +56,10 @@ def saturate(m: Module, name: str, value: Value, bits: int) -> tuple[Value, Valu
     return wire(m, f"{name}_saturated", Mux(over, rail, fitted), signed(bits)), over
 
 
+def larger(a: Value, b: Value) -> Value:
+    return Mux(a > b, a, b)
+
+
 def magnitude(value: Value) -> Value:
     """The ones'-complement magnitude: |v| for v ≥ 0 and |v| − 1 below."""
     return value[:-1] ^ value[-1].replicate(len(value) - 1)

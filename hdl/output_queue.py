@@ -10,15 +10,14 @@ from amaranth.utils import ceil_log2
 
 
 class OutputQueue(wiring.Component):
-    """Holds `capacity` results. `reserve` claims a place while there is `room`; `push` fills it.
+    """Holds the results that wait. `reserve` claims a place if there is `room`; `push` fills it.
 
-    `room` is a register, which keeps the two handshakes apart. A result is `valid` `latency`
-    clocks after its `push`.
+    `room` is a register, which keeps the two handshakes apart. A result is `valid` a clock
+    after its `push`, or two if there is a ring to go through.
     """
 
     def __init__(self, bits: int, capacity: int) -> None:
         self._capacity = capacity
-        self.latency = 1 if capacity == 1 else 2
         super().__init__(
             {
                 "room": Out(1, init=1),

@@ -1,193 +1,23 @@
-"""The AXI4-Lite register bank, and the core that has one."""
+"""The core behind its register bank."""
 
-from dataclasses import replace
-from functools import reduce
-from operator import or_
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Module
 from amaranth.lib import wiring
-from amaranth.lib.wiring import In, Out
-from amaranth.utils import ceil_log2
 
 from ..design import Design
+from ..design.interface import Group, Port
+from .arrays.base import TapFactory
+from .bus.axi_lite import RegisterBank, bus_ports
 from .core import Core
-from .datapath import TapFactory
-from .fixed import wire
-from .ports import Port, core_ports, members
-from .registers_map import WORD_BITS, WORD_BYTES, Register, Word, bus_ports, register_map
-
-SLVERR = 0b10
-_EVENT_PORTS = ("restart", "busy", "saturated", "clear_saturated")
-
-
-def banked_ports(design: Design) -> list[Port]:
-    """The core's ports that the bank takes over."""
-    return [
-        port
-        for port in core_ports(design)
-        if port.name in (*design.settings, *_EVENT_PORTS) or port.name.startswith("weight_")
-    ]
+from .registers_map import register_map
+from .roles import Role, add_block
+from .signatures import forward, members
 
 
 def registered_core_ports(design: Design) -> list[Port]:
-    banked = banked_ports(design)
-    return [port for port in core_ports(design) if port not in banked] + bus_ports(design)
-
-
-class RegisterBank(wiring.Component):
-    """AXI4-Lite registers. An access takes effect on the clock of its address handshake: after a
-    sample accepted on that clock, and before the next.
-
-    One access is served at a time, reads and writes in turn, and every bus output is a register.
-    To write part of a weight the bank reads it first, and `hold` keeps samples out meanwhile.
-    """
-
-    def __init__(self, design: Design) -> None:
-        self._map = register_map(design)
-        self._settings = list(design.settings)
-        facing_core = [
-            replace(port, direction="out" if port.direction == "in" else "in")
-            for port in banked_ports(design)
-        ]
-        ports = members([*bus_ports(design), *facing_core])
-        ports |= {name: Out(ports[name].shape, init=code) for name, code in design.settings.items()}
-        ports["busy"] = In(1, init=1)
-        super().__init__(ports | {"control": Out(self._map["control"].format.bits), "hold": Out(1)})
-
-    def elaborate(self, platform: Any) -> Module:
-        m = Module()
-        writing = Signal()
-        address = Signal(len(self.s_axil_awaddr) - 2, name="word_address")
-        # An access passes through these, one at a time. It is `taking` during its handshake.
-        decoding, choosing, fetching, taking, finishing = (
-            Signal(name=name)
-            for name in ("decoding", "choosing", "fetching", "taking", "finishing")
-        )
-        idle = wire(
-            m, "idle", ~Cat(decoding, choosing, fetching, taking, finishing, self.busy).any()
-        )
-        write_waits = self.s_axil_awvalid & self.s_axil_wvalid & ~self.s_axil_bvalid
-        write_waits = wire(m, "write_waits", write_waits)
-        read_waits = wire(m, "read_waits", self.s_axil_arvalid & ~self.s_axil_rvalid)
-        writes_next = wire(m, "writes_next", write_waits & ~(read_waits & writing))
-        starts = wire(m, "starts", idle & (write_waits | read_waits))
-        with m.If(starts):
-            m.d.sync += [
-                writing.eq(writes_next),
-                address.eq(Mux(writes_next, self.s_axil_awaddr[2:], self.s_axil_araddr[2:])),
-            ]
-
-        chosen = self._decode(m, address)
-        writes = wire(m, "writes", taking & writing)
-        bytes_written = Cat(bit.replicate(8) for bit in self.s_axil_wstrb)
-        written = wire(m, "bits_written", bytes_written)
-        ones = wire(m, "ones_written", written & self.s_axil_wdata)
-
-        def merged(register: Register, old: Value) -> tuple[Value, Value]:
-            """The register's value after this write, and which of its bits that replaces."""
-            words = register.words[::-1]
-            mask = Cat(Mux(chosen[word.name], written[: word.bits], 0) for word in words)
-            mask = wire(m, f"{register.name}_mask", mask)
-            data = Cat(self.s_axil_wdata[: word.bits] for word in words)
-            return old & ~mask | data & mask, mask
-
-        values: dict[str, Value] = {"flags": Signal(len(self.saturated), name="flags")}
-        for name in ("control", *self._settings):
-            values[name] = getattr(self, name)
-            for word in self._map[name].words:
-                for low in range(0, word.bits, 8):
-                    high = min(low + 8, word.bits)
-                    with m.If(writes & chosen[word.name] & self.s_axil_wstrb[low // 8]):
-                        part = values[name][word.low + low : word.low + high]
-                        m.d.sync += part.eq(self.s_axil_wdata[low:high])
-
-        must_fetch: Value = Const(0)
-        if "weight" in self._map:
-            weight = self._map["weight"]
-            values["weight"] = self.weight_rdata
-            new_weight, mask = merged(weight, self.weight_rdata)
-            partial = wire(m, "partial", mask.any() & ~mask.all())
-            must_fetch = wire(m, "must_fetch", choosing & writing & partial)
-            reads = taking & ~writing & Cat(chosen[word.name] for word in weight.words).any()
-            m.d.comb += [
-                self.weight_address.eq(address),
-                self.weight_wdata.eq(new_weight),
-                self.weight_load.eq(writes & mask.any()),
-                self.weight_read.eq(must_fetch | reads),
-            ]
-            m.d.sync += self.hold.eq(must_fetch | fetching)
-
-        takes = wire(m, "takes_next", choosing & ~must_fetch | fetching & ~self.busy)
-        finished = wire(m, "finished", finishing & ~self.busy)
-        m.d.sync += [
-            decoding.eq(starts),
-            choosing.eq(decoding),
-            fetching.eq(must_fetch | fetching & self.busy),
-            taking.eq(takes),
-            finishing.eq(taking | finishing & self.busy),
-            self.s_axil_awready.eq(takes & writing),
-            self.s_axil_arready.eq(takes & ~writing),
-        ]
-        m.d.comb += self.s_axil_wready.eq(self.s_axil_awready)
-
-        # The core's flags last a clock each, and stick here, so that one can be cleared alone.
-        flags, restarting = values["flags"], Signal()
-        cleared = wire(m, "cleared", Mux(writes & chosen["flags"], ones[: len(flags)], 0))
-        m.d.comb += [
-            self.clear_saturated.eq(1),
-            self.restart.eq(writes & chosen["command"] & ones[0]),
-        ]
-        m.d.sync += [
-            restarting.eq(self.restart | restarting & self.busy),
-            flags.eq(Mux(restarting, 0, flags & ~cleared | self.saturated)),
-        ]
-        self._respond(m, chosen, values, finished & writing, finished & ~writing)
-        return m
-
-    def _decode(self, m: Module, address: Value) -> dict[str, Value]:
-        """For each word of the map, whether it is the one addressed, a clock later."""
-        chosen: dict[str, Value] = {}
-        for register in self._map:
-            index_bits = ceil_log2(register.count)
-            for word in register.words:
-                hit = address[index_bits:] == word.offset // WORD_BYTES >> index_bits
-                if register.count < 1 << index_bits:
-                    hit &= address[:index_bits] < register.count
-                chosen[word.name] = Signal(name=f"{word.name}_chosen")
-                m.d.sync += chosen[word.name].eq(hit)
-        return chosen
-
-    def _respond(
-        self,
-        m: Module,
-        chosen: dict[str, Value],
-        values: dict[str, Value],
-        write_done: Value,
-        read_done: Value,
-    ) -> None:
-        def word_read(register: Register, word: Word) -> Value:
-            value = values.get(register.name, Const(register.reset, register.format.bits))
-            bits = value[word.low : word.low + word.bits]
-            if register.format.signed and word == register.words[0]:
-                bits = Cat(bits, bits[-1].replicate(WORD_BITS - word.bits))
-            return wire(m, f"{word.name}_read_data", Mux(chosen[word.name], bits, 0))
-
-        words = [(register, word) for register in self._map for word in register.words]
-        data = reduce(or_, (word_read(r, word) for r, word in words if r.access != "wo"))
-        writable = Cat(chosen[word.name] for r, word in words if r.access != "ro").any()
-        with m.If(self.s_axil_bready):
-            m.d.sync += self.s_axil_bvalid.eq(0)
-        with m.If(write_done):
-            m.d.sync += [self.s_axil_bvalid.eq(1), self.s_axil_bresp.eq(Mux(writable, 0, SLVERR))]
-        with m.If(self.s_axil_rready):
-            m.d.sync += self.s_axil_rvalid.eq(0)
-        with m.If(read_done):
-            m.d.sync += [
-                self.s_axil_rvalid.eq(1),
-                self.s_axil_rdata.eq(data),
-                self.s_axil_rresp.eq(Mux(Cat(*chosen.values()).any(), 0, SLVERR)),
-            ]
+    kept = design.interface.ports_in(Group.STREAM, Group.PIN, Group.STATUS)
+    return kept + bus_ports(register_map(design))
 
 
 class RegisteredCore(wiring.Component):
@@ -197,36 +27,22 @@ class RegisteredCore(wiring.Component):
     """
 
     def __init__(self, design: Design, make_tap: TapFactory | None = None) -> None:
-        self.design = design
-        self._make_tap = make_tap
+        self.design, self._make_tap = design, make_tap
         super().__init__(members(registered_core_ports(design)))
 
     def elaborate(self, platform: Any) -> Module:
-        m = Module()
-        design = self.design
-        m.submodules.registers = bank = RegisterBank(design)
-        m.submodules.core = core = Core(design, self._make_tap)
-
-        control = register_map(design)["control"]
-        bits = {field.name: bank.control[field.low] for field in control.fields}
-        gated = {
-            "revert_to_lms": self.revert_to_lms | bits["revert_to_lms"],
-            "freeze": self.freeze | bits["freeze"],
-            "s_axis_tvalid": self.s_axis_tvalid & ~bank.hold,
-            "s_axis_tready": core.s_axis_tready & ~bank.hold,
-        }
-        if design.slicer_levels:
-            gated["train"] = self.train & ~bits["decide"]
-
-        def connect(outer: Any, inner: Any, port: Port) -> None:
-            source, sink = (outer, inner) if port.direction == "in" else (inner, outer)
-            m.d.comb += getattr(sink, port.name).eq(
-                gated.get(port.name, getattr(source, port.name))
-            )
-
-        banked = banked_ports(design)
-        for port in core_ports(design):
-            connect(bank if port in banked else self, core, port)
-        for port in bus_ports(design):
-            connect(self, bank, port)
+        m, interface = Module(), self.design.interface
+        bank = add_block(m, Role.REGISTER_BANK, RegisterBank(register_map(self.design), interface))
+        core = add_block(m, Role.CORE, Core(self.design, self._make_tap))
+        forward(m, self, bank, bank.outer)
+        forward(m, bank, core, bank.banked)
+        forward(m, self, core, interface.ports_in(Group.STREAM, Group.STATUS))
+        for pin in interface.pins:
+            level, bit = getattr(self, pin.name), bank.control[pin.bit]
+            m.d.comb += getattr(core, pin.name).eq(level & ~bit if pin.default else level | bit)
+        if interface.weight:
+            m.d.comb += [
+                core.s_axis_tvalid.eq(self.s_axis_tvalid & ~bank.hold),
+                self.s_axis_tready.eq(core.s_axis_tready & ~bank.hold),
+            ]
         return m

@@ -1,4 +1,4 @@
-"""The register map. This one table gives the bank's hardware, its C header and its manual."""
+"""The register map: the interface table at its addresses, for the bank, its header and manual."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -6,18 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..design import Design, Format
-from .datapath import address_bits
-from .ports import FLAGS, Port, core_ports
+from ..design.interface import FLAGS
 
 WORD_BITS, WORD_BYTES = 32, 4
-_SETTINGS_AT = {"mu_lms": 0x20, "mu_ssslms": 0x28, "warmup": 0x30, "lms_period": 0x34}
 _PAGE = 0x100
-_FLAG_MEANINGS = {
-    "y": "y clipped",
-    "e": "e clipped",
-    "gain": "mu * e clipped",
-    "weight": "a weight refused an update at its rail",
-}
 
 
 @dataclass(frozen=True)
@@ -114,33 +106,27 @@ class RegisterMap:
 
 
 def register_map(design: Design) -> RegisterMap:
-    control = [
-        Field("revert_to_lms", 0, 1, "take LMS steps, as the pin does"),
-        Field("freeze", 1, 1, "make no updates, as the pin does"),
-    ]
-    if design.slicer_levels:
-        control.append(Field("decide", 2, 1, "follow the decisions, as a low train pin does"))
+    interface, lines = design.interface, design.structure.lines
+    control = [Field(pin.bit_name, pin.bit, 1, pin.bit_meaning) for pin in interface.pins]
     shape = [Field("taps", 0, 16, "for each input"), Field("inputs", 16, 8, "delay lines")]
     restart = [Field("restart", 0, 1, "adapt again from the initial weights; clears the flags")]
-    flags = [Field(name, bit, 1, _FLAG_MEANINGS[name]) for bit, name in enumerate(FLAGS)]
+    flags = [Field(name, bit, 1, FLAGS[name]) for bit, name in enumerate(FLAGS)]
     registers = [
         _with_fields(
-            "shape", 0x04, "ro", "the filter's size", shape, design.inputs << 16 | design.taps
+            "shape", 0x04, "ro", "the filter's size", shape, lines.inputs << 16 | lines.taps
         ),
         _with_fields("control", 0x08, "rw", "each bit acts beside its pin", control),
         _with_fields("command", 0x0C, "wo", "write 1 to act; reads as 0", restart),
         _with_fields("flags", 0x10, "w1c", "sticky saturation flags; write 1 to clear one", flags),
     ]
-    ports = {port.name: port for port in core_ports(design)}
-    formats = {"mu_lms": design.steps.lms_format, "mu_ssslms": design.steps.ssslms_format}
-    for name, code in design.settings.items():
-        fixed = formats.get(name, Format(ports[name].width, 0, signed=False))
-        registers.append(Register(name, _SETTINGS_AT[name], "rw", fixed, ports[name].meaning, code))
-    if design.weight_access:
-        weight, span = design.formats.weight, max(_PAGE, WORD_BYTES << address_bits(design))
+    registers += [
+        Register(s.name, s.offset, "rw", s.format, s.meaning, s.default) for s in interface.settings
+    ]
+    if weight := interface.weight:
+        span = max(_PAGE, WORD_BYTES << interface.address_bits)
         meaning = f"the weights, {weight}, in the order input * taps + tap"
         registers.append(
-            Register("weight", span, "rw", weight, meaning, count=design.total_taps, span=span)
+            Register("weight", span, "rw", weight, meaning, count=lines.total_taps, span=span)
         )
     layout = [(r.name, r.offset, r.count, str(r.format), r.reset, len(r.fields)) for r in registers]
     checksum = zlib.crc32(repr(layout).encode())
@@ -155,26 +141,3 @@ def _with_fields(
 ) -> Register:
     bits = Format(fields[-1].low + fields[-1].bits, 0, signed=False)
     return Register(name, offset, access, bits, meaning, reset, tuple(fields))
-
-
-def bus_ports(design: Design) -> list[Port]:
-    address = register_map(design).address_bits
-    return [
-        Port("s_axil_awaddr", "in", address, "AXI4-Lite: the byte address to write"),
-        Port("s_axil_awvalid", "in", 1, "a write address is offered"),
-        Port("s_axil_awready", "out", 1, "it is taken, together with the data"),
-        Port("s_axil_wdata", "in", WORD_BITS, "the word to write"),
-        Port("s_axil_wstrb", "in", WORD_BYTES, "which of its bytes to write", 0b1111),
-        Port("s_axil_wvalid", "in", 1, "write data is offered"),
-        Port("s_axil_wready", "out", 1, "it is taken, together with the address"),
-        Port("s_axil_bresp", "out", 2, "OKAY, or SLVERR for an address that cannot be written"),
-        Port("s_axil_bvalid", "out", 1, "the write is done"),
-        Port("s_axil_bready", "in", 1, "the master can take that response", 1),
-        Port("s_axil_araddr", "in", address, "the byte address to read"),
-        Port("s_axil_arvalid", "in", 1, "a read address is offered"),
-        Port("s_axil_arready", "out", 1, "it is taken"),
-        Port("s_axil_rdata", "out", WORD_BITS, "the word read"),
-        Port("s_axil_rresp", "out", 2, "OKAY, or SLVERR for an address with no register"),
-        Port("s_axil_rvalid", "out", 1, "the word is offered"),
-        Port("s_axil_rready", "in", 1, "the master can take it", 1),
-    ]

@@ -8,7 +8,6 @@ from amaranth.lib.wiring import In, Out
 
 from ..design import Design
 from .fixed import shape
-from .ports import field_bits
 from .top import make_top
 
 
@@ -20,9 +19,10 @@ class AdaptiveFilter(wiring.Component):
 
     def __init__(self, design: Design) -> None:
         self.core = make_top(design)
-        self._field = signed(field_bits(design))
+        self._field = signed(design.interface.field_bits)
         sample = shape(design.formats.sample)
-        inputs = {"x": data.ArrayLayout(sample, design.inputs), "d": sample, "last": 1}
+        x = data.ArrayLayout(sample, design.structure.lines.inputs)
+        inputs = {"x": x, "d": sample, "last": 1}
         outputs = {"y": sample, "e": sample, "last": 1}
         super().__init__(
             {

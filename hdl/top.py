@@ -3,15 +3,16 @@
 from amaranth.lib import wiring
 
 from ..design import Design
+from ..design.interface import CLOCK_PORTS, Port
+from .arrays.base import TapFactory
 from .core import Core
-from .datapath import TapFactory
-from .ports import CLOCK_PORTS, Port, core_ports
 from .registers import RegisteredCore, registered_core_ports
 
 
 def make_top(design: Design, make_tap: TapFactory | None = None) -> wiring.Component:
-    return (RegisteredCore if design.registers else Core)(design, make_tap)
+    return (RegisteredCore if design.build.bus else Core)(design, make_tap)
 
 
 def top_ports(design: Design) -> list[Port]:
-    return [*CLOCK_PORTS, *(registered_core_ports if design.registers else core_ports)(design)]
+    ports = registered_core_ports(design) if design.build.bus else design.interface.ports
+    return [*CLOCK_PORTS, *ports]

@@ -4,7 +4,7 @@ from collections import Counter
 
 from markupsafe import Markup
 
-from ..sim.mutation.results import MutationResult
+from ..signoff.mutation.results import MutationResult
 from .page import render_page
 from .terminal import Kind, badge, print_note, print_table
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
-from ..sim.netlists.results import NetlistRun, NetlistsResult
+from ..signoff.netlists.results import NetlistRun, NetlistsResult
 from .page import render_page
 from .terminal import Kind, badge, print_note, print_table
 

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from ..synth.proofs.results import PartResult, ProofsResult, Status, Witness
+from ..signoff.proofs.results import PartResult, ProofsResult, Status, Witness
 from .page import render_page
 from .terminal import Kind, badge, print_note, print_table
 

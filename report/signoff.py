@@ -6,8 +6,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ..sim.results import Coverage
-from ..studies.signoff.results import SignoffResult, Status
+from ..signoff.coverage.results import Coverage
+from ..signoff.results import SignoffResult, Status
 from . import mutation, netlist_sim, proofs, verify
 from .page import render_page, write_page
 from .terminal import Kind, badge, print_fields, print_note

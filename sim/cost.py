@@ -1,7 +1,7 @@
 """Rough running times, by which a simulator is chosen and a hung one is known."""
 
 from ..design import Design
-from ..signals.catalogue.counts import COUNTER_REACH
+from .scenarios.counts import COUNTER_REACH
 
 FURTHEST_COUNT = 10_000_000
 _SECONDS_TO_REACH_A_COUNT = {"quick": 20, "normal": 600, "long": 3600}
@@ -14,7 +14,9 @@ def build_seconds(design: Design, simulator: str) -> float:
 def run_seconds(design: Design, simulator: str, samples: int, clocks: int) -> float:
     """Icarus pays for each tap that a sample moves; Verilator for each tap section, every clock."""
     if simulator == "icarus":
-        return 25e-6 * (clocks + samples * design.total_taps * (1 + design.normalise))
+        return 25e-6 * (
+            clocks + samples * design.total_taps * (1 + design.structure.step.follows_level)
+        )
     return clocks * (3e-7 + 2e-8 * design.timing.lanes)
 
 

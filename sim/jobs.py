@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from ..design import Design
+from ..design.interface import Port
 from ..golden.expected import expect
-from ..hdl.ports import Port, field_bits
 from ..hdl.registers_map import register_map
 from ..hdl.top import top_ports
 from ..signals.scenario import Load, Read, Samples, Scenario
 from .harness import Program
-from .harness.commands import side_outputs
 from .tap_vectors import tap_vectors
 
 Job = dict[str, Any]
@@ -37,8 +36,8 @@ def tap_job(design: Design, ports: list[Port], name: str, seed: int, length: str
 
 def library_job(design: Design, scenario: Scenario) -> Job:
     """For a scenario of loads, then frames at the design's own settings, then a read."""
-    field, taps = field_bits(design), design.total_taps
-    watched = sorted({0, taps // 2, taps - 1}) * design.weight_access
+    field, taps = design.interface.field_bits, design.total_taps
+    watched = sorted({0, taps // 2, taps - 1}) * design.build.weight_access
     loads, frames, weights = [], [], []
     rows: list[list[int]] = []
     for answer in expect(design, scenario.events, watched):
@@ -50,7 +49,7 @@ def library_job(design: Design, scenario: Scenario) -> Job:
                     sum(code % (1 << field) << place * field for place, code in enumerate(codes))
                     for codes in np.column_stack([x, d]).tolist()
                 ]
-                names = ("y", "e", *side_outputs(design))
+                names = design.interface.results
                 results = {name: getattr(answer.outputs, name).tolist() for name in names}
                 frames.append({"words": words, "results": results})
                 if answer.history is not None:
@@ -58,7 +57,7 @@ def library_job(design: Design, scenario: Scenario) -> Job:
             case Read():
                 weights = answer.weights[:: max(1, taps // _WEIGHTS_READ)]
     bank = []
-    if design.registers and design.weight_access:
+    if design.build.bus and design.build.weight_access:
         bank = [(word.offset, word.low, word.bits) for word in register_map(design)["weight"].words]
     inputs = [port for port in top_ports(design) if port.direction == "in" and port.name != "clk"]
     return {

@@ -10,9 +10,7 @@ from pathlib import Path
 from ..common.errors import InputError, ToolError
 from ..common.progress import progress
 from ..design import Design
-from ..hdl.export import to_verilog
-from ..signals.catalogue import catalogue, check_length, named_scenario
-from ..signals.catalogue.counts import not_reached
+from ..hdl.export import export
 from ..signals.scenario import Scenario
 from . import cost, jobs
 from .cocotb_runner import run_cocotb
@@ -20,7 +18,9 @@ from .harness import Harness, Program
 from .harness.compilers import WAVE_FORMATS
 from .harness.harness import read_verilog
 from .results import Case
-from .tap_vectors import TAP_TESTS, tap_header, tap_ports
+from .scenarios import catalogue, check_length, named_scenario
+from .scenarios.counts import not_reached
+from .tap_vectors import TAP_TESTS, has_tap, tap_ports
 from .tools import SIMULATORS, Simulator, find_simulator
 
 # cocotb's clock costs a small Verilated core ten times its own work, so long tests go without.
@@ -113,10 +113,9 @@ class Regression:
     ) -> list[Case]:
         """`waves` gives the place for a wave file of that name."""
         design = self.design
-        ports = tap_ports(design, to_verilog(design))
-        if self.verilog:
-            header = tap_header(design, read_verilog(self.verilog[0]))
-            ports = ports if all(port.name in header for port in ports) else []
+        tap = export(design).tap
+        whole = not self.verilog or has_tap(read_verilog(self.verilog[0]), tap)
+        ports = tap_ports(tap) if whole else []
         clocks = self.samples * design.timing.clocks_per_sample
         harness = Harness(
             design,
@@ -134,7 +133,9 @@ class Regression:
                 if ports:
                     session.queue(jobs.tap_job(design, ports, name, self.seed, self.length))
                 else:
-                    session.cases.append(Case(name, skipped="the file has no tap module"))
+                    session.cases.append(
+                        Case(name, skipped="the file lacks this release's tap module")
+                    )
             for scenario in self.scenarios:
                 session.add(scenario)
             session.run_queued()

@@ -7,8 +7,8 @@ import numpy as np
 from jinja2 import Template
 
 from ..design import Design
+from ..design.interface import Group
 from ..golden.compiled import CompiledModel
-from ..hdl.ports import field_bits
 from ..hdl.registers_map import WORD_BITS, register_map
 from ..hdl.top import top_ports
 from ..signals import channels, stimuli
@@ -23,7 +23,7 @@ _TAP_SAMPLES = 100_000
 def standalone_testbench(design: Design) -> str:
     """Convergence, both modes, frozen samples and both rails, with the vectors in the file."""
     rng = np.random.default_rng(0)
-    sample, field = design.formats.sample, field_bits(design)
+    sample, field = design.formats.sample, design.interface.field_bits
     count = min(max(_TAP_SAMPLES // design.total_taps, _MIN_SAMPLES), _MAX_SAMPLES)
     count += max(design.bulk_delay, design.reference_delay)
     x = stimuli.pam(rng, (count, design.inputs)) * min(design.input_rms / 0.35, 1)
@@ -31,17 +31,18 @@ def standalone_testbench(design: Design) -> str:
     d = np.concatenate([np.zeros(design.bulk_delay), d])[:count]
     codes = stimuli.to_codes(np.column_stack([x, d]), sample)
     codes[-40:] = rng.choice([sample.min, sample.max], codes[-40:].shape)
-    revert, freeze, deciding = rng.random((3, count)) < 0.1
+    names = [pin.name for pin in design.interface.pins]
+    defaults = [pin.default for pin in design.interface.pins]
+    pins = (rng.random((len(names), count)) < 0.1).T ^ np.array(defaults)
     model = CompiledModel(design)
-    outputs = model.process(codes[:, :-1], codes[:, -1], Controls(revert, freeze, ~deciding))
+    controls = Controls(**dict(zip(names, pins.T, strict=True)))
+    outputs = model.process(codes[:, :-1], codes[:, -1], controls)
 
     def word(values: np.ndarray, bits: int) -> str:
         digits = (f"{int(value) % (1 << bits):0{-(-bits // 4)}x}" for value in values[::-1])
         return f"{len(values) * bits}'h{'_'.join(digits)}"
 
-    results = [outputs.y, outputs.e] + [outputs.decision] * bool(design.slicer_levels)
-    results += [outputs.protecting] * design.protect
-    pins = np.column_stack([freeze, revert, ~deciding]).astype(int)
+    results = [getattr(outputs, name) for name in design.interface.results]
     vectors = [
         (word(sent, field), "".join(map(str, pin)), word(result, field))
         for sent, pin, result in zip(codes, pins, np.column_stack(results), strict=True)
@@ -49,7 +50,7 @@ def standalone_testbench(design: Design) -> str:
     ports = top_ports(design)
     weight_bits = design.formats.weight.bits
     weights: list[Any] = [word(code, weight_bits) for code in model.weights[:, None]]
-    if design.registers and design.weight_access:
+    if design.build.bus and design.build.weight_access:
         register = register_map(design)["weight"]
         weights = [
             [(at, f"{WORD_BITS}'h{value:x}") for at, value in zip(*words, strict=True)]
@@ -60,10 +61,12 @@ def standalone_testbench(design: Design) -> str:
     return Template(template, trim_blocks=True, keep_trailing_newline=True).render(
         design=design,
         ports=ports,
+        pins=names,
+        status=design.interface.ports_in(Group.STATUS),
         field=field,
         result_fields=len(results),
         vectors=vectors,
-        weights=weights * design.weight_access,
+        weights=weights * design.build.weight_access,
         weight_bits=weight_bits,
         patience=8 * (design.timing.latency + design.timing.reset_clocks) + 100,
     )

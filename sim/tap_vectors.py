@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from ..design import Design, Format
+from ..design.build import LaneStage
+from ..design.interface import Port
 from ..golden import tap as model
-from ..hdl import lane, skip
-from ..hdl.export import tap_module
-from ..hdl.ports import Port
-from ..signals.catalogue.script import Script
+from ..hdl.arrays.lane import RAM_STAGES, port_of
+from ..hdl.export.hierarchy import VerilogModule
+from .scenarios.script import Script
 
 _CLOCKS = 800
 _SLOTS = 4
@@ -29,7 +30,7 @@ def _one_bit(s: Script, fixed: Format) -> Any:
     return s.pick([-1, 1]) << s.rng.integers(fixed.bits - 1)
 
 
-# How each test draws its samples and gains, and its weights.
+# How each test draws its samples and each μ·e, and its weights.
 TAP_TESTS: dict[str, tuple[Draw, Draw]] = {
     "tap_random": (lambda s, f: s.any_size(f, None), lambda s, f: s.uniform(f, None)),
     "tap_zero_crossing": (lambda s, f: s.any_size(f, None), lambda s, f: s.rng.integers(-2, 2)),
@@ -50,27 +51,26 @@ class Step:
 @dataclass(frozen=True)
 class _Update:
     regressor: int = 0
-    gain: int = 0
+    mu_e: int = 0
     adapt: bool = False
     leak: bool = False
 
 
-def tap_header(design: Design, verilog: str) -> str:
-    """The port list of the tap's module; empty if the file has been flattened."""
-    found = re.search(rf"\bmodule\s+{re.escape(tap_module(design))}\s*\(([^;]*);", verilog)
-    return found[1] if found else ""
+def has_tap(verilog: str, tap: VerilogModule) -> bool:
+    """Whether a file holds this module with these ports. One that was flattened does not."""
+    found = re.search(rf"\bmodule\s+{re.escape(tap.name)}\s*\(([^;]*);", verilog)
+    return bool(found and {port.name for port in tap.ports} <= set(re.findall(r"\w+", found[1])))
 
 
-def tap_ports(design: Design, generated: str) -> list[Port]:
-    declared = re.findall(
-        r"(in|out)put +\w+ +(?:\[(\d+):0\] )?(\w+)", tap_header(design, generated)
-    )
-    return [Port(name, direction, int(top or 0) + 1, "") for direction, top, name in declared]
+def tap_ports(tap: VerilogModule) -> list[Port]:
+    """With its weight, which is watched even where the core has no use for it."""
+    weight = Port("weight", "out", tap.widths["weight"])
+    return list(dict.fromkeys([*tap.ports, weight]))
 
 
 def tap_vectors(design: Design, ports: list[Port], name: str, seed: int, length: str) -> list[Step]:
     writer = _Writer(Script(design, name, seed, length), *TAP_TESTS[name])
-    steps = writer.lane() if design.architecture == "folded" else writer.tap()
+    steps = writer.lane() if design.build.array.time_shared else writer.tap()
     inputs = {port.name for port in ports if port.direction == "in"} - {"clk"}
     # An all-ones mask skips nothing.
     steps[0].inputs = dict.fromkeys(inputs, 0) | {"skip_mask": -1} | steps[0].inputs
@@ -96,30 +96,29 @@ class _Writer:
         return bool(self._s.rng.random() < share)
 
     def _draw_update(self) -> _Update:
-        gain = self._design.formats.gain_lms
-        code = max(int(self._operand(self._s, gain)), -gain.max)
-        return _Update(0, code, self._chance(0.8), bool(self._design.leak) and self._chance(0.3))
+        fixed, leaks = self._design.formats.gain_lms, bool(self._design.structure.schedule.leak)
+        code = max(int(self._operand(self._s, fixed)), -fixed.max)
+        return _Update(0, code, self._chance(0.8), leaks and self._chance(0.3))
 
     def _filter(self, w: int, x: int, lms: bool) -> tuple[int, int]:
         """The term and the regressor."""
-        design, weights, xs = self._design, np.array([w]), np.array([x])
-        term = model.terms(design.structure, model.products(design.structure, weights, xs))
-        return term[0], model.regressors(
-            design.structure, weights, xs, lms or design.update == "lms"
-        )[0]
+        structure, weights, xs = self._design.structure, np.array([w]), np.array([x])
+        term = model.terms(structure, model.products(structure, weights, xs))
+        lms_step = lms or not structure.update.proportionate
+        return term[0], model.regressors(structure, weights, xs, lms_step)[0]
 
     def _land(self, w: int, update: _Update) -> tuple[int, bool]:
         if not update.adapt:
             return w, False
         regressor = np.array([update.regressor])
         new, refused = model.updated(
-            self._design.structure, np.array([w]), regressor, update.gain, update.leak
+            self._design.structure, np.array([w]), regressor, update.mu_e, update.leak
         )
         return int(new[0]), bool(refused[0])
 
     def tap(self) -> list[Step]:
         design = self._design
-        delay, piped = design.timing.update_delay, design.architecture == "pipelined"
+        delay, piped = design.timing.update_delay, design.build.array.overlapped
         w = held_x = sample = 0
         steps = [Step(0, {"restart": 1, "flush": 1})]
         queue, late, last_term = deque([_Update()] * delay), _Update(), None
@@ -136,15 +135,15 @@ class _Writer:
                 last_term, regressor = self._filter(w, x, lms)
                 step.outputs |= {} if piped else {"term": last_term}
                 drawn = self._draw_update()
-                queue.append(_Update(regressor, drawn.gain, drawn.adapt, drawn.leak))
-                if skip.waits_a_clock(design):
+                queue.append(_Update(regressor, drawn.mu_e, drawn.adapt, drawn.leak))
+                if design.build.updates_late:
                     late = queue.popleft()
                 else:
                     due = queue.popleft()
                     w, refused = self._land(w, due)
                 held_x, sample = x, sample + 1
             elif self._chance(0.3 if piped else 0.8):
-                loads = design.weight_access and self._chance(0.7)
+                loads = design.build.weight_access and self._chance(0.7)
                 w, other = self._draw_weight(), self._draw_weight()
                 step.inputs |= {"load": loads or self._chance(0.5), "restart": not loads}
                 step.inputs |= {"load_weight": w if loads else other}
@@ -152,9 +151,9 @@ class _Writer:
                 if self._chance(0.2):
                     step.inputs["flush"], held_x = 1, 0
                     if piped:  # the delayed x is still the last sample's regressor
-                        queue[-1] = _Update(gain=queue[-1].gain)
-            gain = queue[1].gain if piped else due.gain
-            step.inputs |= {"gain": gain, "adapt": due.adapt, "leak": due.leak}
+                        queue[-1] = _Update(mu_e=queue[-1].mu_e)
+            mu_e = queue[1].mu_e if piped else due.mu_e
+            step.inputs |= {"mu_e": mu_e, "adapt": due.adapt, "leak": due.leak}
             step.outputs["refused"] = refused
             steps.append(step)
         return steps
@@ -168,29 +167,34 @@ class _Writer:
         while len(steps) < 3 * self._clocks:
             restart = not steps or self._chance(0.2)
             update, lms = self._draw_update(), self._chance(0.5)
-            passing = [Step(sample) for _ in range(len(slots) + lane.TERM + 1)]
+            passing = [Step(sample) for _ in range(len(slots) + len(LaneStage))]
             passing[0].inputs = {"filtering": not restart, "shifting": not (restart and steps)}
-            passing[0].inputs |= {"restart": restart, "revert_to_lms": lms, "gain": update.gain}
+            passing[0].inputs |= {"restart": restart, "revert_to_lms": lms, "mu_e": update.mu_e}
             passing[0].inputs |= {"adapt": update.adapt, "leak": update.leak}
             if not restart:
                 line = [self._draw_x(), *line[:-1]]
             for clock, step in enumerate(passing):
-                stages = [s for s in range(lane.TERM + 1) if 0 <= clock - s < len(slots)]
-                step.inputs |= {f"slot_{s}": slots[clock - s] for s in stages}
-                step.inputs["valid"] = sum(1 << s for s in stages)
+                valid = [0 <= clock - stage < len(slots) for stage in LaneStage]
+                step.inputs["filter_enable"] = any(valid[LaneStage.WRITE_BACK : LaneStage.TERM])
+                for stage in RAM_STAGES:
+                    step.inputs[f"{port_of(stage)}_valid"] = valid[stage]
+                    if valid[stage]:
+                        step.inputs[f"{port_of(stage)}_slot"] = slots[clock - stage]
             for n in range(len(slots)):
-                due = _Update(regressors[n], update.gain, update.adapt and pending, update.leak)
+                due = _Update(regressors[n], update.mu_e, update.adapt and pending, update.leak)
                 weights[n], refused = self._land(weights[n], due)
                 if restart:
                     weights[n], refused = self._draw_weight(), False
-                passing[n + lane.UPDATE].inputs["initial_weight"] = weights[n] if restart else 0
-                passing[n + lane.UPDATE].outputs["refused"] = refused
+                passing[n + LaneStage.ADD_UPDATE].inputs["initial_weight"] = (
+                    weights[n] if restart else 0
+                )
+                passing[n + LaneStage.ADD_UPDATE].outputs["refused"] = refused
                 x = 0 if n else line[0]
-                passing[n + lane.FILTER].inputs |= {"inject": not (n and steps), "x_in": x}
-                passing[n + lane.FILTER].outputs["weight"] = weights[n]
+                passing[n + LaneStage.WRITE_BACK].inputs |= {"inject": not (n and steps), "x_in": x}
+                passing[n + LaneStage.WRITE_BACK].outputs["weight"] = weights[n]
                 if not restart:
                     term, regressors[n] = self._filter(weights[n], line[n], lms)
-                    passing[n + lane.TERM].outputs["term"] = term
+                    passing[n + LaneStage.TERM].outputs["term"] = term
             sample, pending = sample + (not restart), not restart
             steps += passing
         return steps

@@ -11,12 +11,6 @@ from .commands import Commands, Do, PortWriter
 
 _WORD, _ALL_BYTES = 0xFFFF_FFFF, 0b1111
 _UNMAPPED = (0x14, 0x1C, 0x38, 0x7C, 0xFC)
-# Each bit of the control register, with the pin that it acts beside and that pin's idle level.
-_CONTROL_PINS = {
-    "revert_to_lms": ("revert_to_lms", 0),
-    "freeze": ("freeze", 0),
-    "decide": ("train", 1),
-}
 
 
 class BankWriter(PortWriter):
@@ -67,13 +61,12 @@ class BankWriter(PortWriter):
         self, samples: Samples, controls: dict[str, NDArray[np.int64]], answer: Expected
     ) -> Commands:
         control = np.zeros(len(samples.d), np.int64)
-        for field in self._map["control"].fields:
-            pin, idle = _CONTROL_PINS[field.name]
+        for pin in self._interface.pins:
             if self._traffic.noise and self.rng.random() < 0.5:
-                active = controls[pin] != idle
-                control |= active * field.mask
+                active = controls[pin.name] != pin.default
+                control |= active.astype(np.int64) << pin.bit
                 either = self.rng.integers(0, 2, len(active))
-                controls = controls | {pin: np.where(active, either, idle)}
+                controls = controls | {pin.name: np.where(active, either, pin.default)}
         places, writes = [], []
         for name in self._held:
             codes = control if name == "control" else controls[name]
@@ -85,7 +78,7 @@ class BankWriter(PortWriter):
         return np.insert(block, places, self.joined(*writes)) if writes else block
 
     def _reset_registers(self) -> None:
-        self._held = {"control": 0, **self._design.settings}
+        self._held = {"control": 0, **{s.name: s.default for s in self._interface.settings}}
 
     def _stray_access(self) -> Commands:
         fixed = {name: self._map[name].reset for name in ("id", "shape")}

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from ...design import Design
 from ...golden.expected import Expected
-from ...hdl.top import top_ports
 from ...signals.scenario import ClearFlags, Load, Read, Reset, Restart, Samples, Traffic
 
 Commands = NDArray[np.void]
@@ -41,14 +40,9 @@ ACTIONS = Do.AT_REST - 1
 
 
 def control_ports(design: Design) -> dict[str, int]:
-    """The inputs that are sampled with each sample, and their widths."""
-    names = ("revert_to_lms", "freeze", "train", *design.settings)
-    return {port.name: port.width for port in top_ports(design) if port.name in names}
-
-
-def side_outputs(design: Design) -> list[str]:
-    """The outputs that go with `m_axis_tdata`."""
-    return [port.name for port in top_ports(design) if port.name in ("decision", "protecting")]
+    """The ports that are sampled with each sample, and their widths."""
+    controls = design.interface.pins if design.build.bus else design.interface.controls
+    return {control.name: control.format.bits for control in controls}
 
 
 def layout(design: Design) -> np.dtype[np.void]:
@@ -57,15 +51,15 @@ def layout(design: Design) -> np.dtype[np.void]:
     def holding(bits: int, kind: str = "u") -> str:
         return f">{kind}{next(size for size in (1, 2, 4, 8) if 8 * size >= bits)}"
 
-    sample, bus = holding(design.sample_bits, "i"), design.registers
+    interface = design.interface
+    sample, bus = holding(interface.sample.bits, "i"), design.build.bus
     fields = {
         "does": ">u2",
         "gap": ">u4",
         "stall": ">u2",
-        **{f"x{n}": sample for n in range(design.inputs)},
-        "d": sample,
+        **dict.fromkeys(interface.fields_in, sample),
         **{f"set_{name}": holding(bits) for name, bits in control_ports(design).items()},
-        **{f"want_{name}": sample for name in ("y", "e", *side_outputs(design))},
+        **{f"want_{name}": sample for name in interface.results},
         "address": ">u4" if bus else ">u2",
         # What is written, or expected; and the bytes that are written, or the bits that are known.
         "value": ">u4" if bus else holding(design.formats.weight.bits, "i"),
@@ -80,7 +74,7 @@ class PortWriter:
     def __init__(self, design: Design, traffic: Traffic, seed: int) -> None:
         self._design, self._traffic = design, traffic
         self._layout = layout(design)
-        self._pins, self._sides = control_ports(design), side_outputs(design)
+        self._pins, self._interface = control_ports(design), design.interface
         self.rng = np.random.default_rng(seed)
 
     def blank(self, does: Do, count: int = 1, **fields: Any) -> Commands:
@@ -102,7 +96,7 @@ class PortWriter:
     def commands(self, answer: Expected, before: Expected) -> Commands:
         match answer.event:
             case Samples() as samples:
-                controls = samples.controls.columns(self._design.interface, len(samples.d))
+                controls = samples.controls.columns(self._interface, len(samples.d))
                 return self._samples(samples, controls, answer)
             case Read():
                 addresses, codes = np.reshape(answer.weights, (-1, 2)).T
@@ -120,15 +114,15 @@ class PortWriter:
         self, samples: Samples, controls: dict[str, NDArray[np.int64]], answer: Expected
     ) -> Commands:
         count, traffic = len(samples.d), self._traffic
+        fields = *samples.x.reshape(count, -1).T, samples.d
         block = self.blank(
             Do.SAMPLE,
             count,
-            d=samples.d,
             gap=self._pauses(traffic.idle, count),
             stall=np.minimum(self._pauses(traffic.backpressure, count), 0xFFFF),
-            **{f"x{n}": column for n, column in enumerate(samples.x.reshape(count, -1).T)},
+            **dict(zip(self._interface.fields_in, fields, strict=True)),
             **{f"set_{name}": controls[name] for name in self._pins},
-            **{f"want_{name}": getattr(answer.outputs, name) for name in ("y", "e", *self._sides)},
+            **{f"want_{name}": getattr(answer.outputs, name) for name in self._interface.results},
         )
         block["does"] |= self.rng.integers(0, 2, count, np.uint16) * np.uint16(Do.LAST)
         return block

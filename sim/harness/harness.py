@@ -14,14 +14,14 @@ from ...common.errors import InputError, ToolError
 from ...common.process import run_logged, telling_line
 from ...common.work_folders import TEMPORARY, work_folder
 from ...design import Design
-from ...hdl.export import to_verilog
-from ...hdl.ports import Port
+from ...design.interface import Port
+from ...hdl.export import export
 from ...signals.scenario import Scenario
 from ..cost import patience, run_seconds
 from ..tools import Simulator
 from ..verdict import PROGRAM_FILE, VERDICT_FILE, Outcome, read_verdict
 from .compilers import WAVE_FORMATS, Build
-from .coverage import Point
+from .points import Point
 from .program import Program, write_program
 from .source import NO_POWER_UP_VALUES, harness_source, with_optional_power_up
 
@@ -53,7 +53,8 @@ class Harness:
         self._verilog = [Path(path) for path in verilog]
         self._defines, self._log = defines, log
         self._options = cocotb, waves, 2 if optimise else 0 if brief else 1
-        self._source = harness_source(design, tap_ports, points, WAVE_FORMATS[simulator.name])
+        self._generated, waves_as = export(design), WAVE_FORMATS[simulator.name]
+        self._source = harness_source(design, self._generated, tap_ports, points, waves_as)
 
     def __enter__(self) -> Self:
         spaced = re.search(r"[^\w/.+-]", tempfile.gettempdir())
@@ -110,7 +111,7 @@ class Harness:
         """Copies are what is built, so that the user's paths never reach a makefile."""
         (self.folder / "harness.v").write_text(self._source)
         arguments = ["harness.v", *(f"-D{define}" for define in self._defines)]
-        generated = to_verilog(self.design)
+        generated = self._generated.text
         texts = [read_verilog(path) for path in self._verilog] or [generated]
         self._bulk = max(1, len(texts[0]) / len(generated))
         texts[0] = with_optional_power_up(texts[0])

@@ -39,7 +39,7 @@ def commands(
     design: Design, events: Iterable[Event], traffic: Traffic, seed: int
 ) -> Iterator[Commands]:
     """A reset, the events and the last checks, block by block so that memory stays flat."""
-    writer = (BankWriter if design.registers else PortWriter)(design, traffic, seed)
+    writer = (BankWriter if design.build.bus else PortWriter)(design, traffic, seed)
     held = writer.blank(Do.RESET)
     before = Expected(Reset(), 0, ALL_FLAGS)
     for answer in expect(design, _in_blocks(events)):
@@ -79,7 +79,7 @@ def _clocks(design: Design, block: Commands) -> int:
     costs = {
         Do.SAMPLE: timing.clocks_per_sample,
         Do.RESET | Do.RESTART: timing.reset_clocks + 1,
-        Do.LOAD | Do.READ: 8 if design.architecture == "folded" else 4,
+        Do.LOAD | Do.READ: 8 if design.build.array.time_shared else 4,
         Do.BUS_WRITE | Do.BUS_READ: 12,
         Do.AT_REST: 16,
     }

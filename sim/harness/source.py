@@ -7,12 +7,12 @@ from pathlib import Path
 import jinja2
 
 from ...design import Design
-from ...hdl.export import tap_module
-from ...hdl.ports import FLAGS, Port, field_bits
+from ...design.interface import FLAGS, Group, Port
+from ...hdl.export import Verilog
 from ...hdl.registers_map import register_map
 from ...hdl.top import top_ports
-from .commands import Do, control_ports, layout, side_outputs
-from .coverage import Point, watched_controls
+from .commands import Do, control_ports, layout
+from .points import INSTANCE, Point
 
 TOP = "verify_harness"
 NO_POWER_UP_VALUES = "no_power_up_values"
@@ -34,31 +34,36 @@ def with_optional_power_up(verilog: str) -> str:
 
 
 def harness_source(
-    design: Design, tap_ports: Sequence[Port], points: Sequence[Point], wave_format: str
+    design: Design,
+    verilog: Verilog,
+    tap_ports: Sequence[Port],
+    points: Sequence[Point],
+    wave_format: str,
 ) -> str:
-    ports, fields, sides = top_ports(design), layout(design), side_outputs(design)
+    interface, ports, fields = design.interface, top_ports(design), layout(design)
+    status = interface.ports_in(Group.STATUS)
     outputs = [port.name for port in ports if port.direction == "out"]
     return _templates.get_template("harness.v.j2").render(
         top=TOP,
         design=design,
+        interface=interface,
+        instance=INSTANCE,
+        core=verilog.place(INSTANCE).core,
         timing=design.timing,
         ports=ports,
         outputs=outputs,
-        held_outputs=["m_axis_tdata", "m_axis_tlast", *sides],
-        tap_module=tap_module(design),
+        held_outputs=["m_axis_tdata", "m_axis_tlast", *(port.name for port in status)],
+        tap_module=verilog.tap.name,
         tap_ports=tap_ports,
-        field=field_bits(design),
-        stream_fields=[*(f"x{n}" for n in range(design.inputs)), "d"],
+        field=interface.field_bits,
         controls=control_ports(design),
-        sides=sides,
-        side_bits=sum(port.width for port in ports if port.name in sides),
-        results=["y", "e", *sides],
+        status=status,
+        results=interface.results,
         flags=FLAGS,
         registers=register_map(design),
         does={action.name: action.bit_length() - 1 for action in Do},
         fields={name: 8 * fields[name].itemsize for name in fields.names or ()},
         command_bytes=fields.itemsize,
         points=points,
-        watched_controls=watched_controls(design),
         wave_format=wave_format,
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...design import Design
-from ...hdl.export import to_verilog
+from ...hdl.export import export
 from ...synth.netlist.mapping import synthesise
 from ...synth.power.estimate import estimate
 from ...synth.power.results import PAPER_RATIO, Experiment
@@ -19,7 +19,7 @@ _ABOUT = 0.25
 
 def figure_6(design: Design | None = None, samples: int = SAMPLES) -> Figure:
     design = design or Design()
-    netlist = synthesise(to_verilog(design), design.name)
+    netlist = synthesise(export(design))
     experiments: dict[int, Experiment] = {}
     for spacing in PAM_SPACINGS:
         workload = built_in_workload(design, samples, STIMULI, pam_spacing=spacing / 2048)

@@ -97,7 +97,8 @@ def fewest_lanes(design: Design, clocks_per_sample: float) -> int | None:
 
 
 def lanes_option(design: Design, lanes: int) -> str:
-    return "--set architecture=folded " * (design.architecture != "folded") + f"--set lanes={lanes}"
+    folding = "" if design.build.array.time_shared else "--set architecture=folded "
+    return f"{folding}--set lanes={lanes}"
 
 
 def _least(design: Design, part: Part) -> dict[str, Usage]:
@@ -130,7 +131,7 @@ def _refusal(design: Design, part: Part, needs: dict[str, Usage], bound: str = "
         for label, usage in needs.items()
         if usage.used > usage.available
     )
-    if lanes := most_lanes(design, part, design.timing.lanes - (design.architecture == "folded")):
+    if lanes := most_lanes(design, part, design.timing.lanes - design.build.array.time_shared):
         clocks = folded(design, lanes).timing.clocks_per_sample
         advice = (
             f"Folded, it fits with lanes = {lanes}, at {clocks:,} clocks a sample: "

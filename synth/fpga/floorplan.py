@@ -9,6 +9,8 @@ import json
 import re
 from pathlib import Path
 
+from ...hdl.export.hierarchy import Place
+from ...hdl.roles import Role
 from .nextpnr import run_nextpnr
 from .parts import Part
 
@@ -18,20 +20,19 @@ _MULTIPLIER = "MULT18X18D"
 _STRIP = 8
 
 
-def place_multipliers(part: Part, netlist: Path, module: str) -> bool:
+def place_multipliers(part: Part, netlist: Path, top: Place) -> bool:
     """Writes the places into the netlist, and into a `SCRIPT` beside it for the user's own design.
 
     A core that leaves most blocks free needs none.
     """
-    design = json.loads(netlist.read_bytes())
+    design, module = json.loads(netlist.read_bytes()), top.module.name
     cells = design["modules"][module]["cells"]
     names = [name for name, cell in cells.items() if cell["type"] == _MULTIPLIER]
     if not part.multipliers / 4 < len(names) <= part.multipliers:
         return False
 
-    # Yosys names a cell after a net beside it, which may be the term that leaves the tap.
-    found = {name: re.search(r"\b(?:tap|term)_(\d+)[._]", name) for name in names}
-    tap = {name: int(match[1]) for name, match in found.items() if match}
+    taps = list(top.all(Role.TAP))
+    tap = _tap_numbers(names, taps, top[Role.ADDER_TREE])
     in_taps = sorted(tap, key=lambda name: (tap[name], name))
     shared = [name for name in names if name not in tap]
     sites = _sites(part, netlist.parent)
@@ -55,12 +56,21 @@ def place_multipliers(part: Part, netlist: Path, module: str) -> bool:
     for name, site in places.items():
         cells[name]["attributes"]["BEL"] = site
     netlist.write_text(json.dumps(design), encoding="utf-8")
-    script = _script(part, module, [(tap.get(name), places[name]) for name in in_taps + shared])
+    owners = {name: taps[number].name for name, number in tap.items()}
+    script = _script(part, module, [(owners.get(name), places[name]) for name in in_taps + shared])
     netlist.with_name(SCRIPT).write_text(script, encoding="utf-8")
     return True
 
 
-def _script(part: Part, module: str, places: list[tuple[int | None, str]]) -> str:
+def _tap_numbers(cells: list[str], taps: list[Place], tree: Place) -> dict[str, int]:
+    """Yosys names a cell after a net beside it: one in its tap, or the term that leaves that."""
+    terms = [port for port in tree.module.ports if port.name.startswith("term")]
+    marks = {f"{tap.name}.": number for number, tap in enumerate(taps)}
+    marks |= {f"{tree.name}.{term.name}_": number for number, term in enumerate(terms)}
+    return {cell: number for cell in cells for mark, number in marks.items() if mark in cell}
+
+
+def _script(part: Part, module: str, places: list[tuple[str | None, str]]) -> str:
     """Finds the core's multipliers by their source file, and a tap's by its instance path."""
     lines = [
         f"# Fixes the multipliers of {module}.v in an {part.name}, as `ssslms synth --route` did.",
@@ -72,7 +82,7 @@ def _script(part: Part, module: str, places: list[tuple[int | None, str]]) -> st
         f"select -assert-count {len(places)} @core",
     ]
     for tap, site in places:
-        among = "@core" if tap is None else f"@core c:*tap_{tap}.* %i"
+        among = "@core" if tap is None else f"@core c:*{tap}.* %i"
         lines.append(f'setattr -set BEL "{site}" {among} a:BEL %d %R1')
     return "\n".join([*lines, "select -assert-none @core a:BEL %d", ""])
 

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from ...common.yosys import run_yosys
 from ...design import Design
 from ...hdl.top import top_ports
+from ..yosys import run_yosys
 from .families import Family
 from .synthesis import NETLIST_JSON, SOURCE
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...common.errors import ToolError
 from ...common.process import run_logged, telling_line
-from ...common.yowasp import ready_command
+from ..yowasp import ready_command
 from .parts import Part
 
 

@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ...hdl.export import Verilog
+from ...hdl.export.hierarchy import Place
+from ...hdl.roles import Role
 from .harness import CORE
 from .results import CriticalPath
 from .synthesis import SOURCE
@@ -13,24 +16,25 @@ from .timing import Step
 _MULTIPLIERS = ("MULT18X18D", "SB_MAC16")
 # What nextpnr adds to the name of a cell as it packs it.
 _PACKED = re.compile(r"(_DFFLC|_LC|_DSP|_RAM|\$\w+)$")
-_BLOCKS = {
-    "core": "the controller",
-    "datapath": "the datapath",
-    "error": "the error stage",
-    "events": "the event logic",
-    "gain_former": "the gain stage",
-    "level": "the level meter",
-    "registers": "the register bank",
-    "tap": "a tap",
+_WORDS = {
+    Role.CORE: "the controller",
+    Role.ERROR: "the error stage",
+    Role.EVENTS: "the event logic",
+    Role.STEP: "the step stage",
+    Role.TAP: "a tap",
 }
 
 
 class Names:
     """Yosys names a cell after any net nearby, so go by the source lines that it records."""
 
-    def __init__(self, module: Mapping[str, Any], verilog: str) -> None:
+    def __init__(self, module: Mapping[str, Any], verilog: Verilog) -> None:
         self._cells = module["cells"]
-        self._lines = verilog.splitlines()
+        self._lines = verilog.text.splitlines()
+        top = verilog.place()
+        self._instances = {place.path: place for place in top.instances()}
+        self._of_module = {place.module.name: place for place in self._instances.values()}
+        self._taps = {tap.path: number for number, tap in enumerate(top.all(Role.TAP))}
         self._module_at, current = [], ""
         for line in self._lines:
             current = line.split()[1] if line.startswith("module ") else current
@@ -90,12 +94,17 @@ class Names:
         """Arithmetic keeps its source line. A LUT has none, but may drive a named signal."""
         modules = [self._module_at[at] for at in self._source_lines(self._cells[name])]
         if modules:
-            path = max(modules, key=lambda module: module.count("__")).split("__")[1:]
-        else:
-            *path, signal = self._driven(name, "reg", "wire")
-            if not signal:
-                return None
-        return _block_words(path)
+            return _words(max((self._of_module[m] for m in modules), key=lambda p: len(p.path)))
+        *path, signal = self._driven(name, "reg", "wire")
+        return _words(self._instances[tuple(path)]) if signal else None
+
+    def _tap(self, path: Sequence[str]) -> str | None:
+        inside = (self._taps.get(place.path) for place in self._instances[tuple(path)].outwards)
+        return next((f"tap {number}" for number in inside if number is not None), None)
+
+    def _place(self, path: Sequence[str]) -> str:
+        block, tap = _words(self._instances[tuple(path)]), self._tap(path)
+        return block if not tap else tap if block == _WORDS[Role.TAP] else f"{block} of {tap}"
 
     def _store(self, name: str) -> str:
         """What a path starts or ends at."""
@@ -104,30 +113,22 @@ class Names:
             return f"the DSP block of {self._block(name)}"
         if memory := re.match(r"(.*?)\.\d+\.\d+", name):
             *path, ram = memory[1].split(".")
-            return f"the RAM {ram} in {_place(path)}"
+            return f"the RAM {ram} in {self._place(path)}"
         if cell["type"] == "SB_LUT4":
             # An iCE40 logic cell goes by the name of its LUT.
             name = self._flip_flop_at.get(cell["connections"]["O"][0], name)
         *path, register = self._driven(name, "reg")
         if register:
-            return f"{register} in {_place(path)}"
+            return f"{register} in {self._place(path)}"
         # Yosys may keep only the name of a port that the register feeds.
-        fed = ".".join(self._driven(name, "wire", "input"))
-        block, tap = self._block(name) or "the core", re.search(r"tap_(\d+)", fed)
-        if tap and block == _BLOCKS["tap"]:
-            block = f"tap {tap[1]}"
+        *path, port = self._driven(name, "wire", "input")
+        block, fed = self._block(name) or "the core", ".".join([*path, port])
+        if block == _WORDS[Role.TAP]:
+            block = self._tap(path) or block
         return f"a register in {block}" + f" ({fed})" * bool(fed)
 
 
-def _block_words(path: Sequence[str]) -> str:
-    block = re.sub(r"_\d+$", "", path[-1]) if path else "core"
-    if block == "multiplier" and len(path) > 1:
-        return _block_words(path[:-1])
-    return _BLOCKS.get(block, f"the {block.replace('_', ' ')}")
-
-
-def _place(path: Sequence[str]) -> str:
-    taps = [part.replace("_", " ") for part in path if re.fullmatch(r"tap_\d+", part)]
-    if taps and path[-1].startswith("tap_"):
-        return taps[0]
-    return " of ".join([_block_words(path), *taps])
+def _words(place: Place) -> str:
+    """The innermost part with a role."""
+    role = next((each.role for each in place.outwards if each.role), Role.CORE)
+    return _WORDS.get(role, f"the {role.replace('_', ' ')}")

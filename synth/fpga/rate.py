@@ -30,9 +30,9 @@ def check_rate(design: Design, part: Part, fmax_mhz: float, wanted_hz: float) ->
     if clock_mhz <= fmax_mhz:
         return Rate(wanted_hz, clock_mhz, True, None)
     advice = "No architecture is faster: try another --seed, or a faster part"
-    if design.architecture == "parallel":
+    if not design.build.array.registered:
         advice = "Try --set architecture=pipelined"
-    elif design.architecture == "folded":
+    elif design.build.array.time_shared:
         advice = _more_lanes(design, part, fewest_lanes(design, fmax_mhz * 1e6 / wanted_hz))
     return Rate(wanted_hz, clock_mhz, False, advice)
 

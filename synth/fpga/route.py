@@ -6,6 +6,7 @@ from typing import Any
 
 from ...common.errors import ToolError
 from ...design import Design
+from ...hdl.export import export
 from .floorplan import SCRIPT, place_multipliers
 from .harness import CORE, put_in_harness
 from .ice40_dsp import LIMIT_MHZ, Dsp
@@ -13,7 +14,7 @@ from .nextpnr import run_nextpnr
 from .parts import Part
 from .path_names import Names
 from .results import Route
-from .synthesis import NETLIST_JSON, SOURCE
+from .synthesis import NETLIST_JSON
 from .timing import Step, read_sdf
 
 SDF = "delays.sdf"
@@ -33,7 +34,8 @@ def route(
     dsps = ice40_dsps(core, f"{CORE}.")
     options = ["--seed", str(seed), "--timing-allow-fail", *["--sdf", SDF] * bool(dsps)]
     netlist = put_in_harness(design, part.family, folder)
-    placed = place_multipliers(part, folder / netlist, design.name)
+    verilog = export(design)
+    placed = place_multipliers(part, folder / netlist, verilog.place())
     report = run_nextpnr(part, netlist, options, cwd=folder, log=log, published_log=published_log)
 
     steps, notes = _reported_path(report), []
@@ -44,7 +46,7 @@ def route(
         )
     if dsps:
         steps = path_with_dsps(folder / SDF, dsps)
-    path = Names(core, (folder / SOURCE).read_text(encoding="utf-8")).describe(steps)
+    path = Names(core, verilog).describe(steps)
     fmax = min(1000 / path.delay_ns, report["fmax"][_clock(report)]["achieved"])
     if dsps:
         registered = sum(dsp.registered for dsp in dsps.values())

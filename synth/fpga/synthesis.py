@@ -4,7 +4,7 @@ import json
 from importlib import resources
 from pathlib import Path
 
-from ...common.yosys import run_yosys
+from ..yosys import run_yosys
 from .families import Family
 from .results import FpgaArea
 

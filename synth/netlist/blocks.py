@@ -1,7 +1,8 @@
-"""Which block of the filter, and which tap, a piece of the Verilog belongs to."""
+"""The blocks by which area and energy are reported, and the roles that each gathers."""
 
-import re
 from enum import IntEnum
+
+from ...hdl.roles import Role
 
 SHARED = -1
 """In place of a tap's number, for what serves all taps."""
@@ -20,42 +21,24 @@ class Block(IntEnum):
     control = 9
 
 
-_INSTANCES = {
-    r"[xd](_\d+)?_delay|sample_ram": Block.delay_line,
-    r"\w*filter_multiplier": Block.filter_multipliers,
-    r"(adder|held)\w*_tree": Block.adder_tree,
-    r"muxes|regressor_ram": Block.muxes,
-    r"update_multiplier": Block.update_multipliers,
-    r"weight_adder": Block.weight_adders,
-    r"\w*weight_ram": Block.weight_registers,
-    r"skip\w*": Block.update_skipping,
-    r"(held_)?error|judge|gain\w*|level|(weight|term)_tree|update_queue": Block.error_and_gain,
+BLOCKS = {
+    Role.DELAY_LINE: Block.delay_line,
+    Role.FILTER_MULTIPLIER: Block.filter_multipliers,
+    Role.ADDER_TREE: Block.adder_tree,
+    Role.ACCUMULATOR: Block.adder_tree,
+    Role.MUXES: Block.muxes,
+    Role.REGRESSOR_STORE: Block.muxes,
+    Role.UPDATE_MULTIPLIER: Block.update_multipliers,
+    Role.WEIGHT_ADDER: Block.weight_adders,
+    Role.WEIGHT_REGISTER: Block.weight_registers,
+    Role.WEIGHT_RAM: Block.weight_registers,
+    Role.SKIPPING: Block.update_skipping,
+    Role.SKIPPING_REGISTER: Block.update_skipping,
+    Role.ERROR: Block.error_and_gain,
+    Role.STEP: Block.error_and_gain,
+    Role.MAGNITUDE_TREE: Block.error_and_gain,
+    Role.UPDATE_QUEUE: Block.error_and_gain,
+    Role.MU_E_REGISTER: Block.error_and_gain,
 }
-_REGISTERS = {
-    r"x_\w+": Block.delay_line,
-    r"total": Block.adder_tree,
-    r"past_regressor\w*|w_was_negative\w*": Block.muxes,
-    r"(held_)?weight(_register)?": Block.weight_registers,
-    r"held_(regressor|gain)\w*": Block.update_skipping,
-    r"(due_)?gain(_\d+)?": Block.error_and_gain,
-}
-
-
-def block_of_instance(name: str) -> Block | None:
-    return _look_up(_INSTANCES, name)
-
-
-def block_of_register(name: str) -> Block | None:
-    """For a register outside those instances. The logic in front of it counts with it."""
-    return _look_up(_REGISTERS, name)
-
-
-def tap_of_instance(name: str) -> int | None:
-    match = re.fullmatch(r"tap_(\d+)", name)
-    return int(match[1]) if match else None
-
-
-def _look_up(table: dict[str, Block], name: str) -> Block | None:
-    # A name that is used twice in a module gets a number.
-    stem = re.sub(r"__\d+$", "", name)
-    return next((block for key, block in table.items() if re.fullmatch(key, stem)), None)
+"""A cell counts with the innermost of these that holds it. Logic outside them all counts with the
+block that it feeds."""

@@ -1,6 +1,6 @@
 """Yosys's mapped modules, instanced into one heap of cells."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...common.errors import ToolError
+from ...hdl.export.hierarchy import VerilogModule
+from ...hdl.roles import Role
 from ..cells.logic import PINS, Gate
-from .blocks import SHARED, block_of_instance, block_of_register, tap_of_instance
+from .blocks import BLOCKS, SHARED
 from .netlist import CLOCK, ONE, ZERO, Nets, Ram, RamPort, Scope
 
 FLOP = len(Gate)
@@ -58,8 +60,12 @@ class _Module:
     children: list[tuple[str, str, dict[str, Nets]]] = field(default_factory=list)
 
 
-def flatten(modules: dict[str, Any], top: str) -> Heap:
-    templates = {name: _read_module(module, modules) for name, module in modules.items()}
+def flatten(modules: dict[str, Any], written: VerilogModule) -> Heap:
+    """`modules` is what Yosys made of the module `written`."""
+    roles, top = {module.name: module.roles for module in written.with_submodules()}, written.name
+    templates = {
+        name: _read_module(module, modules, roles.get(name, {})) for name, module in modules.items()
+    }
     parts: list[tuple[NDArray[Any], ...]] = []
     joins: list[tuple[Nets, Nets]] = []
     rams: list[Ram] = []
@@ -75,7 +81,7 @@ def flatten(modules: dict[str, Any], top: str) -> Heap:
             return np.where(local > ONE, local + offset, local).astype(np.uint32)
 
         cells = module.cells
-        blocks = cells[:, 5] if block == UNDECIDED else np.full(len(cells), block)
+        blocks = np.where(cells[:, 5] == UNDECIDED, block, cells[:, 5])
         taps = np.full(len(cells), tap, np.int32)
         kinds = cells[:, 0].astype(np.uint8)
         parts.append((kinds, moved(cells[:, 1:4]), moved(cells[:, 4]), blocks.astype("i1"), taps))
@@ -84,17 +90,16 @@ def flatten(modules: dict[str, Any], top: str) -> Heap:
         if not name.startswith("$"):
             scopes.append(Scope(path, {key: moved(bits) for key, bits in module.signals.items()}))
 
+        own = roles.get(name, {})
+        own_blocks = _blocks(own)
+        numbers = {each: n for n, each in enumerate(k for k in own if own[k] == Role.TAP)}
         for instance, kind, connections in module.children:
-            own_block, own_tap = block_of_instance(instance), tap_of_instance(instance)
             inside = place(
-                kind,
-                (*path, instance),
-                block if block != UNDECIDED or own_block is None else own_block,
-                tap if own_tap is None else own_tap,
+                kind, (*path, instance), own_blocks.get(instance, block), numbers.get(instance, tap)
             )
             for port, bits in connections.items():
-                direction, own = templates[kind].ports[port]
-                pair = inside(own[: len(bits)]), moved(bits)
+                direction, pins = templates[kind].ports[port]
+                pair = inside(pins[: len(bits)]), moved(bits)
                 joins.append(pair if direction == "input" else pair[::-1])
         return moved
 
@@ -123,7 +128,13 @@ def _drivers(nets: int, joins: list[tuple[Nets, Nets]]) -> Nets:
     return driver
 
 
-def _read_module(source: dict[str, Any], modules: dict[str, Any]) -> _Module:
+def _blocks(roles: Mapping[str, Role]) -> dict[str, int]:
+    return {name: BLOCKS[role] for name, role in roles.items() if role in BLOCKS}
+
+
+def _read_module(
+    source: dict[str, Any], modules: dict[str, Any], roles: Mapping[str, Role]
+) -> _Module:
     wires = {name: _nets(wire["bits"]) for name, wire in source["netnames"].items()}
     ports = {name: (p["direction"], _nets(p["bits"])) for name, p in source["ports"].items()}
     cells = source["cells"]
@@ -134,10 +145,12 @@ def _read_module(source: dict[str, Any], modules: dict[str, Any]) -> _Module:
         if not name.startswith(("$", "_")) and stored.issuperset(bits[bits > ONE].tolist())
         if bits.max(initial=0) > ONE
     }
+    blocks = _blocks(roles)
     register_blocks: dict[int, int] = {
         bit: block
         for name, bits in registers.items()
-        if (block := block_of_register(name)) is not None
+        # A small RAM has become registers, one for each of its words.
+        if (block := blocks.get(name.partition("[")[0])) is not None
         for bit in bits.tolist()
     }
     signals = {name: bits for name, (_, bits) in ports.items() if name != CLOCK} | registers

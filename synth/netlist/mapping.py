@@ -4,9 +4,11 @@ import json
 import tempfile
 from pathlib import Path
 
-from ...common.yosys import run_yosys
+from ...hdl.export import Verilog
+from ...hdl.roles import Role
 from ..cells.library import Library, built_in
 from ..cells.logic import Gate
+from ..yosys import run_yosys
 from .assemble import assemble
 from .flatten import flatten
 from .netlist import Netlist
@@ -31,7 +33,7 @@ memory_dff
 opt_clean
 memory_map t:$mem_v2 r:SIZE<{depth} r:RD_CLK_ENABLE=1'b0 %u r:WR_PORTS=0 %u %i
 read_verilog adder.v
-chtype -map $add {top}__any_adder {top}__*_tree/t:$add
+{share_adders}
 hierarchy -top {top}
 alumacc
 techmap
@@ -56,24 +58,26 @@ endmodule
 
 
 def synthesise(
-    verilog: str,
-    top: str,
+    verilog: Verilog,
     library: Library | None = None,
     *,
     log: Path | None = None,
     published_log: Path | None = None,
 ) -> Netlist:
-    """The buffered netlist of module `top`, whose one clock is `clk`, in `library`'s cells."""
-    library = library or built_in()
+    """The buffered netlist of the top module, whose one clock is `clk`, in `library`'s cells."""
+    library, top = library or built_in(), verilog.top.name
+    roles = Role.ADDER_TREE, Role.MAGNITUDE_TREE
+    trees = [tree.module.name for role in roles for tree in verilog.place().all(role)]
+    share_adders = "\n".join(f"chtype -map $add {top}__any_adder {tree}/t:$add" for tree in trees)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        (folder / "core.v").write_text(verilog, encoding="utf-8")
+        (folder / "core.v").write_text(verilog.text, encoding="utf-8")
         (folder / "adder.v").write_text(_ADDER.format(top=top))
         (folder / "cells.genlib").write_text(_genlib(library))
-        script = _SCRIPT.format(top=top, depth=MIN_RAM_DEPTH)
+        script = _SCRIPT.format(top=top, depth=MIN_RAM_DEPTH, share_adders=share_adders)
         run_yosys(script, cwd=folder, log=log, published_log=published_log)
         modules = json.loads((folder / "netlist.json").read_bytes())["modules"]
-    return assemble(flatten(modules, top), library)
+    return assemble(flatten(modules, verilog.top), library)
 
 
 def _genlib(library: Library) -> str:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from ...common.errors import CheckError
 from ...design import Design
 from ...golden.compiled import CompiledModel
-from ...hdl.ports import field_bits
 from ...hdl.registers_map import register_map
 from ...hdl.top import top_ports
 from ...signals.scenario import Samples
@@ -46,7 +45,7 @@ class Drive:
         start = self._idle.repeat(1 + design.timing.reset_clocks, axis=0)
         self._set(start[:1], "rst", np.array([[1]]))
         self._simulator.run(start[:1], self._watch)
-        if design.registers:
+        if design.build.bus:
             self._write_settings()
         self._before = self._simulator.run(start[1:], self._watch)[-1:]
 
@@ -81,7 +80,7 @@ class Drive:
     def _write_settings(self) -> None:
         """Each run's first settings go over the bus, and hold for the whole run."""
         registers = register_map(self._design)
-        for name in self._design.settings:
+        for name in (setting.name for setting in self._design.interface.settings):
             register = registers[name]
             words = np.array([register.split(int(run[name][0])) for run in self._controls])
             for address, data in zip(register.addresses(), words.T, strict=True):
@@ -106,7 +105,7 @@ class Drive:
         words = self._idle.repeat(span.stop - span.start, axis=0)
 
         fields = np.stack([np.column_stack([run.x[span], run.d[span]]) for run in self._runs], 2)
-        data = [pack(fields[:, n], field_bits(design)) for n in range(design.inputs + 1)]
+        data = [pack(fields[:, n], design.interface.field_bits) for n in range(design.inputs + 1)]
         words[:, self._columns("s_axis_tdata")] = np.hstack(data)
         for port in self._controls[0].keys() & self._netlist.inputs.keys():
             self._set(words, port, np.column_stack([c[port][span] for c in self._controls]))
@@ -125,10 +124,12 @@ class Drive:
 
 class _Checker:
     def __init__(self, design: Design, netlist: Netlist, runs: Sequence[Samples]) -> None:
-        self._bits = field_bits(design)
-        self._signals = ["y", "e", *(["decision"] if design.slicer_levels else [])]
-        ports = ["m_axis_tvalid", "m_axis_tdata", *self._signals[2:]]
-        self.nets = np.concatenate([netlist.outputs[port] for port in ports])
+        interface = design.interface
+        fields = np.split(netlist.outputs["m_axis_tdata"], len(interface.fields_out))
+        ports = [*fields, *(netlist.outputs[status.name] for status in interface.status)]
+        self._results = interface.results
+        self._edges = np.cumsum([1, *map(len, ports)])
+        self.nets = np.concatenate([netlist.outputs["m_axis_tvalid"], *ports])
         self._expected = [CompiledModel(design).process(r.x, r.d, r.controls) for r in runs]
         self.taken = 0
 
@@ -138,9 +139,9 @@ class _Checker:
         if span.stop > len(self._expected[0].y) or np.any(results[:, 0] != ALL):
             raise CheckError(f"the gate netlist gave a stray result after sample {self.taken}")
         faults = []
-        for place, name in enumerate(self._signals):
+        for place, (name, fixed) in enumerate(self._results.items()):
             expected = np.column_stack([getattr(run, name)[span] for run in self._expected])
-            got = unpack(results[:, 1 + place * self._bits :][:, : self._bits], signed=True)
+            got = unpack(results[:, slice(*self._edges[place : place + 2])], signed=fixed.signed)
             # Spare lanes repeat the runs from other power-up values.
             expected = expected[:, np.arange(got.shape[1]) % expected.shape[1]]
             for row, lane in np.argwhere(got != expected)[:1]:
@@ -149,6 +150,6 @@ class _Checker:
             sample, place, wanted, given = min(faults)
             raise CheckError(
                 f"the gate netlist differs from the model at sample {sample}: "
-                f"{self._signals[place]} should be {wanted} and is {given}"
+                f"{list(self._results)[place]} should be {wanted} and is {given}"
             )
         self.taken = span.stop

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from ssslms.common.errors import ToolError
 from ssslms.common.process import run_logged, telling_line
-from ssslms.common.yowasp import ready_command
+from ssslms.synth.yowasp import ready_command
 
 
 def test_both_streams_go_to_the_log(tmp_path):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 from ssslms.common.errors import InputError
 from ssslms.design import PRESETS, Design, load_design
-from ssslms.signals.random_designs import random_design
+from ssslms.signoff.random_designs.draw import random_design
 
 
 def test_paper_has_the_papers_word_lengths_and_alternates():
@@ -70,7 +70,7 @@ def test_steps_are_exact_in_every_gear_and_can_be_trimmed_finely(seed):
     design = random_design(np.random.default_rng(seed))
     steps = design.steps
     for name, port in (("mu_lms", steps.lms_format), ("mu_ssslms", steps.ssslms_format)):
-        code = steps.defaults[name]
+        code = port.code(getattr(steps, name))
         assert code * port.lsb == getattr(steps, name)
         assert code % 2 ** len(design.gear_shifts) == 0
         assert 32 <= code <= port.max / 2
@@ -80,5 +80,5 @@ def test_steps_are_exact_in_every_gear_and_can_be_trimmed_finely(seed):
 def test_the_resolved_keys_describe_the_same_core(seed):
     design = random_design(np.random.default_rng(seed))
     again = Design(**design.resolved())
-    for derived in ("formats", "steps", "timing", "initial_codes", "regularisation_code"):
+    for derived in ("formats", "steps", "timing", "build", "interface", "initial_codes"):
         assert getattr(again, derived) == getattr(design, derived)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from ssslms.common.errors import InputError
 from ssslms.design import Design, load_design, to_toml
 from ssslms.design.weights_file import write_weights
-from ssslms.signals.random_designs import random_design
+from ssslms.signoff.random_designs.draw import random_design
 
 
 @given(st.integers(0, 2**32))

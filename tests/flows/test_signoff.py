@@ -10,7 +10,7 @@ import pytest
 from ssslms.common.output import ResultFolder
 from ssslms.design import Design
 from ssslms.flows.signoff import STAGES, signoff
-from ssslms.signals.catalogue import catalogue
+from ssslms.sim.scenarios import catalogue
 
 TINY = ["--set", "taps=2"]
 
@@ -29,7 +29,7 @@ def test_a_hole_fails_the_run(simulator, monkeypatch, tmp_path):
     icarus = simulator("icarus")
     monkeypatch.setattr("ssslms.flows.signoff.find_simulator", lambda name: icarus)
     monkeypatch.setattr(
-        "ssslms.sim.coverage.catalogue", lambda *_, reach: catalogue(Design(taps=2))[:1]
+        "ssslms.signoff.coverage.measure.catalogue", lambda *_, reach: catalogue(Design(taps=2))[:1]
     )
     result = signoff(Design(taps=2), only=["coverage"], output=tmp_path)
     assert [stage.name for stage in result.having("failed")] == ["coverage"]

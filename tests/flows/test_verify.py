@@ -8,13 +8,13 @@ import pytest
 import soundfile
 from scipy.signal import resample_poly
 from ssslms.common.errors import InputError, ToolError
-from ssslms.common.yosys import run_yosys
 from ssslms.design import Design, load_design
 from ssslms.flows.verify import NoSimulatorError, verify
 from ssslms.hdl.export import to_verilog
 from ssslms.report.verify import section
 from ssslms.sim import cocotb_runner
 from ssslms.sim.regression import choose_simulator
+from ssslms.synth.yosys import run_yosys
 
 SMALL = Design(taps=2)
 FEW = ["tap_random", "freeze", "axi_idle_backpressure"]

@@ -11,9 +11,9 @@ from ssslms.golden.compiled import CompiledModel
 from ssslms.golden.model import Model
 from ssslms.golden.references import Nlms
 from ssslms.signals import channels, stimuli
-from ssslms.signals.conversation import conversation
 from ssslms.signals.metrics import erle_db
 from ssslms.signals.scenario import Controls
+from ssslms.sim.scenarios.conversation import conversation
 
 both_models = pytest.mark.parametrize("model_class", [Model, CompiledModel])
 

@@ -10,9 +10,9 @@ from ssslms.golden.compiled import CompiledModel
 from ssslms.golden.kernel import logarithm
 from ssslms.golden.model import Model
 from ssslms.golden.steps.logarithm import log2
-from ssslms.signals.conversation import conversation
-from ssslms.signals.random_designs import random_design
 from ssslms.signals.scenario import Controls
+from ssslms.signoff.random_designs.draw import random_design
+from ssslms.sim.scenarios.conversation import conversation
 
 
 def random_block(rng, design):

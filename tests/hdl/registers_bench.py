@@ -24,12 +24,11 @@ from cocotbext.axi import (
 from cocotbext.axi.axil_channels import AxiLiteAWTransaction, AxiLiteWTransaction
 from ssslms.design import Design
 from ssslms.golden.model import Model
-from ssslms.hdl.ports import field_bits
 from ssslms.hdl.registers_map import register_map
 from ssslms.signals.scenario import Controls
 
 DESIGN = Design(**json.loads(os.environ["DESIGN"]))
-MAP, FIELD, SAMPLE = register_map(DESIGN), field_bits(DESIGN), DESIGN.formats.sample
+MAP, FIELD, SAMPLE = register_map(DESIGN), DESIGN.interface.field_bits, DESIGN.formats.sample
 WORDS = {
     address: (register, index, place)
     for register in MAP
@@ -53,7 +52,7 @@ class Reference:
     def sample(self, word):
         *x, d = (signed(word >> FIELD * n, SAMPLE.bits) for n in range(DESIGN.inputs + 1))
         control = self.values["control"]
-        settings = {name: self.values[name] for name in DESIGN.settings}
+        settings = {s.name: self.values[s.name] for s in DESIGN.interface.settings}
         controls = Controls(control & 1, control >> 1 & 1, ~control >> 2 & 1, **settings)
         out = self.model.process([x], [d], controls)
         return int(out.y[0]) % (1 << FIELD) | int(out.e[0]) % (1 << FIELD) << FIELD

@@ -5,9 +5,8 @@ import pytest
 from amaranth.sim import Simulator
 from ssslms.golden.model import Model
 from ssslms.hdl.core import Core
-from ssslms.hdl.ports import field_bits
-from ssslms.signals.random_designs import random_design
 from ssslms.signals.scenario import Controls
+from ssslms.signoff.random_designs.draw import random_design
 
 
 def signed(code, bits):
@@ -18,7 +17,12 @@ def signed(code, bits):
 def test_the_core_matches_the_model_and_its_stated_timing(seed):
     rng = np.random.default_rng(seed)
     design = random_design(rng, max_taps=5).replace(weight_access=True, registers=False)
-    core, model, timing, field = Core(design), Model(design), design.timing, field_bits(design)
+    core, model, timing, field = (
+        Core(design),
+        Model(design),
+        design.timing,
+        design.interface.field_bits,
+    )
     sample, weight = design.formats.sample, design.formats.weight
 
     async def stream(ctx, stall):

@@ -7,7 +7,7 @@ import pytest
 from ssslms.design import PRESETS, Design, load_design
 from ssslms.flows.generate import generate
 from ssslms.hdl.export import to_verilog
-from ssslms.signals.random_designs import random_design
+from ssslms.signoff.random_designs.draw import random_design
 
 DESIGNS = {name: load_design(name, ["taps=7"]) for name in PRESETS} | {
     f"random-{seed}": random_design(np.random.default_rng(seed), 6) for seed in range(100, 110)
@@ -44,7 +44,7 @@ def test_verilator_lint_is_silent(name, simulator, tmp_path):
 
 @pytest.mark.parametrize(
     ("good", "bad"),
-    [("~mux_d", "-mux_d"), (", round_up}", ", 1'b0}"), ("busy <= 1'b0", "busy <= 1'b1")],
+    [("~mux_d", "-mux_d"), (", round_up}", ", 1'b0}"), ("serving <= 1'b0", "serving <= 1'b1")],
 )
 def test_the_testbench_fails_a_wrong_core(good, bad, simulator, tmp_path):
     verilog = generate(Design(taps=8), output=tmp_path).verilog

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from ssslms.design import load_design
 from ssslms.golden.compiled import CompiledModel
-from ssslms.signals.conversation import conversation
-from ssslms.signals.random_designs import random_design
 from ssslms.signals.scenario import Controls, Load, Read, Restart, Samples, Scenario, Traffic
+from ssslms.signoff.random_designs.draw import random_design
 from ssslms.sim.harness.harness import Harness
+from ssslms.sim.scenarios.conversation import conversation
 
 
 def scenario(design, samples, seed):

@@ -7,7 +7,7 @@ import pytest
 from cocotb_tools.runner import get_runner
 from ssslms.design import Design
 from ssslms.hdl.export import to_verilog
-from ssslms.hdl.manifest import manifest
+from ssslms.hdl.export.manifest import manifest
 from ssslms.hdl.registers_map import register_map
 
 DESIGNS = {

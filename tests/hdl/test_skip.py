@@ -10,32 +10,34 @@ from amaranth.sim import Simulator
 from ssslms.design import Design, load_design
 from ssslms.golden.arithmetic import round_half_even
 from ssslms.golden.compiled import CompiledModel
-from ssslms.hdl import skip
+from ssslms.hdl.arrays.skipping import make_skipping
 from ssslms.hdl.export import to_verilog
-from ssslms.hdl.tap import Multiplier, WeightAdder
+from ssslms.hdl.tap import WeightAdder
 from ssslms.signals import channels, metrics, stimuli
 
 
 class Update(wiring.Component):
-    """The path from a regressor and the shared gain to the change in a weight of zero."""
+    """The path from a regressor and the shared μ·e to the change in a weight of zero."""
 
     def __init__(self, design):
-        self.design, operand = design, signed(design.weight_bits)
-        self.regressor, self.shared_gain = Signal(operand), Signal(operand)
-        self.multiplier = Multiplier(design.weight_bits, design.weight_bits, 0)
-        self.adder = WeightAdder(design, 0)
-        super().__init__({"gain": wiring.In(operand), **skip.ports(design)})
+        self.skipping, operand = (
+            make_skipping(design.formats, design.build),
+            signed(design.weight_bits),
+        )
+        self.regressor, self.shared_mu_e = Signal(operand), Signal(operand)
+        self.adder = WeightAdder(design.formats)
+        super().__init__({"mu_e": wiring.Out(operand), **self.skipping.shared})
 
     def elaborate(self, platform):
         m = Module()
-        m.submodules += [self.multiplier, self.adder]
+        m.submodules.adder = self.adder
         always = Signal(init=1)
         m.d.sync += always.eq(1)
-        shared = {"gain": self.shared_gain, "adapt": always, "leak": always}
-        shared = skip.shared_inputs(m, self.design, shared)
+        shared = self.skipping.share(m, {"mu_e": self.shared_mu_e, "adapt": always})
         m.d.comb += [getattr(self, port).eq(shared[port]) for port in self.signature.members]
-        product = skip.update_product(m, self.design, self, self.multiplier, self.regressor)
-        m.d.comb += self.adder.update.eq(product)
+        self.block = block = self.skipping.add_multiplier(m, self, stages=(), gated=False)
+        m.d.comb += [block.a.eq(self.regressor), block.b.eq(self.mu_e)]
+        m.d.comb += self.adder.update.eq(block.product)
         return m
 
 
@@ -62,14 +64,15 @@ def test_the_change_is_exact_at_every_power_of_two(architecture, keys):
     async def bench(ctx):
         for regressor, gain in itertools.product(codes, codes[1:]):
             ctx.set(update.regressor, regressor)
-            ctx.set(update.shared_gain, gain)
+            ctx.set(update.shared_mu_e, gain)
             await ctx.tick()
             change = round_half_even(regressor * gain, shift)
             fits = weight.min <= change <= weight.max
             assert ctx.get(update.adder.overflow) != fits
-            assert not fits or ctx.get(update.adder.new_weight) == change
+            assert not fits or ctx.get(update.adder.new_w) == change
             if shift > 0 and 0 < abs(regressor * gain) < 2**shift / 8:
-                assert (ctx.get(update.multiplier.a), ctx.get(update.multiplier.b)) == (0, 0)
+                multiplier = update.block.multiplier
+                assert (ctx.get(multiplier.a), ctx.get(multiplier.b)) == (0, 0)
 
     simulator = Simulator(update)
     simulator.add_clock(1e-8)

@@ -8,8 +8,8 @@ from amaranth.back import rtlil
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from ssslms.common.errors import ToolError
-from ssslms.common.yosys import run_yosys
-from ssslms.hdl.verilog.module import write_module
+from ssslms.hdl.export.verilog.module import write_module
+from ssslms.synth.yosys import run_yosys
 
 BINARY = ["add", "sub", "mul", "and", "or", "xor", "eq", "ne", "lt", "le", "gt", "ge"]
 

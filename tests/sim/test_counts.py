@@ -7,8 +7,8 @@ from ssslms.design import Design
 from ssslms.flows.verify import verify
 from ssslms.hdl.export import to_verilog
 from ssslms.report.verify import section, show
-from ssslms.signals.catalogue import catalogue
 from ssslms.sim import cost
+from ssslms.sim.scenarios import catalogue
 
 SMALL = Design(taps=2)
 LEAKY, BANKED = SMALL.replace(leak=2**-6), SMALL.replace(registers=True)

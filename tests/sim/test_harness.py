@@ -6,8 +6,8 @@ import pytest
 from ssslms.design import Design
 from ssslms.hdl.export import to_verilog
 from ssslms.hdl.top import top_ports
-from ssslms.signals.catalogue import catalogue
 from ssslms.sim.harness import Harness
+from ssslms.sim.scenarios import catalogue
 from ssslms.sim.verdict import read_verdict
 
 PLAIN, BANKED = Design(taps=2), Design(taps=2, registers=True)

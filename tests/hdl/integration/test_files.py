@@ -150,7 +150,7 @@ def test_the_c_header_writes_and_reads_what_the_map_says(name, compiler, tmp_pat
             check(f"{prefix}_get_{register.name}({at})", held)
             for address, word in zip(register.addresses(index), register.split(held), strict=True):
                 check(f"bank[{address // 4}]", word)
-    check(f"{prefix}_mu_lms_code({design.steps.mu_lms})", design.settings["mu_lms"])
+    check(f"{prefix}_mu_lms_code({design.steps.mu_lms})", design.interface.settings[0].default)
     check(f"{prefix}_mu_lms_code(1e30)", registers["mu_lms"].format.max)
     check(f"{prefix}_mu_lms_code(-1)", 0)
     if design.weight_access:

@@ -79,7 +79,7 @@ def test_a_path_through_unregistered_dsp_blocks_counts_all_three(tmp_path):
     assert path.multiplier_ns >= 3 * 9.1
     assert run.route.fmax_mhz == pytest.approx(1000 / path.delay_ns)
     assert run.route.fmax_mhz < run.claimed / 2
-    blocks = ["the filter multiplier", "the gain stage", "the update multiplier"]
+    blocks = ["the filter multiplier", "the step stage", "the update multiplier"]
     assert [block for block in path.through if block in blocks] == blocks
 
 
@@ -90,7 +90,7 @@ def test_elsewhere_nextpnr_times_the_multipliers_itself(device, tmp_path):
     path = run.route.critical_path
     assert run.route.fmax_mhz == pytest.approx(run.claimed, rel=1e-3)
     assert path.delay_ns == pytest.approx(1000 / run.claimed, rel=1e-3)
-    assert {"the error stage", "the gain stage", "the weight adder"} <= set(path.through)
+    assert {"the error stage", "the step stage", "the weight adder"} <= set(path.through)
     if run.part.multipliers:
         assert {"the filter multiplier", "the update multiplier"} <= set(path.through)
         assert path.multiplier_ns > 6

@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 from ssslms.common.errors import ToolError
+from ssslms.hdl.export import Verilog
+from ssslms.hdl.export.hierarchy import VerilogModule
+from ssslms.hdl.roles import Role
 from ssslms.synth.cells.liberty import BUFFER_FANOUT
 from ssslms.synth.cells.library import built_in
 from ssslms.synth.cells.logic import Gate
@@ -38,7 +41,10 @@ endmodule
 
 @pytest.fixture(scope="module")
 def circuit():
-    return synthesise(CIRCUIT, "top")
+    roles = {"x_delayed": Role.DELAY_LINE, "filter_multiplier": Role.FILTER_MULTIPLIER}
+    taps = dict.fromkeys(["tap_0", "tap_1"], VerilogModule("tap", roles=roles))
+    top = VerilogModule("top", instances=taps, roles=dict.fromkeys(taps, Role.TAP))
+    return synthesise(Verilog(CIRCUIT, top))
 
 
 def run_ports(netlist, inputs):
@@ -107,7 +113,7 @@ def test_a_combinational_loop_is_refused():
     module top(input s, r, output q); wire n; nand2 one(s, n, q), other(r, q, n); endmodule
     """
     with pytest.raises(ToolError, match="combinational loop"):
-        synthesise(verilog, "top")
+        synthesise(Verilog(verilog, VerilogModule("top")))
 
 
 @pytest.mark.parametrize(("skew", "delay", "toggles"), [(5, 4, 2), (4, 4, 2), (3, 4, 0), (1, 1, 2)])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from ssslms.design import load_design
-from ssslms.hdl.export import to_verilog
+from ssslms.hdl.export import export
 from ssslms.synth.cells.liberty import read_liberty
 from ssslms.synth.netlist.mapping import synthesise
 
@@ -16,9 +16,7 @@ def core():
     @functools.cache
     def make(preset, *settings, liberty=None):
         design = load_design(preset, settings)
-        return design, synthesise(
-            to_verilog(design), design.name, liberty and read_liberty(liberty)
-        )
+        return design, synthesise(export(design), liberty and read_liberty(liberty))
 
     return make
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from ssslms.design import Design
-from ssslms.hdl.export import tap_module, to_verilog
+from ssslms.hdl.export import Verilog, export
 from ssslms.synth.cells.liberty import read_liberty
 from ssslms.synth.netlist.costs import net_costs
 from ssslms.synth.netlist.glitches import GlitchSimulator
@@ -38,7 +38,8 @@ def sg13g2(test_data):
 
 def test_one_tap_toggles_as_in_icarus_at_any_clock_period(compare):
     design, rng = Design(), np.random.default_rng(0)
-    tap = synthesise(to_verilog(design), tap_module(design))
+    core = export(design)
+    tap = synthesise(Verilog(core.text, core.tap))
 
     def values(port, bits):
         if port in ("restart", "flush", "load"):

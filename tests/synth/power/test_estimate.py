@@ -153,8 +153,8 @@ def test_saif_has_the_signals_own_activity_under_the_verilogs_names(core):
         "TC": np.count_nonzero(np.diff(negative, prepend=False)),
     }
     delayed = np.count_nonzero(np.diff(negative[:-3], prepend=False))
-    assert nets["ssslms/datapath/tap_1/x_delayed[5]"]["TC"] == delayed
-    assert nets["ssslms/datapath/tap_2/weight_register[0]"]["TC"] > 0
+    assert nets["ssslms/array/tap_1/x_delayed[5]"]["TC"] == delayed
+    assert nets["ssslms/array/tap_2/weight_register[0]"]["TC"] > 0
 
     gates, _ = read_saif("".join(gate_saif(netlist, activity, clock_mhz=10)))
     assert len(gates) == netlist.nets - 1

@@ -1,0 +1,199 @@
+"""Taps time-shared over a few lanes."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+
+from ...design.build import LaneStage as Stage
+from .. import signatures
+from ..fixed import drop_bits, lookup, magnitude, wire
+from ..roles import Role, attributes
+from ..stages import StageNames, delayed, valid_pipeline
+from .adder_tree import add_tree
+from .base import Array
+from .lane import RAM_STAGES, Lane, port_of
+
+
+class Pass(NamedTuple):
+    """A run of slots through the lanes. The lists have an entry for each `LaneStage`."""
+
+    valid: list[Value]
+    slot: list[Value]
+    filtering: Signal
+    restarting: Signal
+    flushing: Signal
+
+
+class Folded(Array):
+    """The lanes, with their adder tree and accumulator. A sample or a restart is one pass over all
+    the slots of their RAMs, and a read or load a pass over one.
+
+    Lane k holds the taps from k × `taps_per_section`. Sums hold until the next sample starts.
+    """
+
+    section = Lane
+
+    def occupancy(self, m: Module, accept: Value, loop: StageNames) -> tuple[Value, Value | None]:
+        in_flight = Signal()
+        m.d.sync += in_flight.eq(accept | (in_flight & ~self.mu_e.valid))
+        return in_flight, in_flight
+
+    def elaborate(self, platform: Any) -> Module:
+        m, depth = Module(), self.build.array.taps_per_section
+        run = self._sequence(m)
+        shared = self.shared_inputs(m, run)
+        lanes = [self.add_tap(m, index) for index in range(self.build.array.sections)]
+        for index, lane in enumerate(lanes):
+            signatures.feed(m, shared, signatures.view(lane, shared.signature.flip()))
+            codes = self.structure.initial_weights[index * depth :][:depth]
+            codes += (0,) * (depth - len(codes))
+            initial = lookup(codes, run.slot[Stage.ADD_UPDATE], len(lane.initial_weight))
+            m.d.comb += lane.initial_weight.eq(initial)
+            self._inject(m, run, lanes, index)
+
+        self.sum_up(m, run, lanes)
+        refused = Cat(lane.refused for lane in lanes).any()
+        ending = run.valid[Stage.WRITE_BACK] & ~run.valid[Stage.ADD_UPDATE] & ~run.filtering
+        m.d.comb += [
+            self.refused.eq(valid_pipeline(m, "refused", refused, ["gather"])[-1]),
+            self.event.done.eq(ending),
+        ]
+        if self.build.weight_access:
+            self._access_weights(m, run, lanes)
+        return m
+
+    def shared_inputs(self, m: Module, run: Pass) -> Any:
+        def due(name: str, value: Value, role: Role | None = None) -> Value:
+            return delayed(m, f"due_{name}", value, enable=self.mu_e.valid, role=role)
+
+        update = {
+            "mu_e": due("mu_e", self.mu_e.value, Role.MU_E_REGISTER),
+            "adapt": due("adapt", self.mode.adapt),
+            **({"leak": due("leak", self.mode.leak)} if self.structure.schedule.leak else {}),
+        }
+        shifting = run.filtering | run.flushing
+        shared = self.share(
+            m, update, filtering=run.filtering, shifting=shifting, restart=run.restarting
+        )
+        for stage in RAM_STAGES:
+            place = getattr(shared, port_of(stage))
+            m.d.comb += [place.valid.eq(run.valid[stage]), place.slot.eq(run.slot[stage])]
+        if hasattr(shared, "filter_enable"):
+            m.d.comb += shared.filter_enable.eq(Cat(run.valid[Stage.WRITE_BACK : Stage.TERM]).any())
+        return shared
+
+    def sum_up(self, m: Module, run: Pass, lanes: Sequence[Any]) -> None:
+        terms = [lane.term for lane in lanes]
+        self.sum_terms(m, run, "adder", terms, self.sum)
+        if self.structure.step.needs_magnitudes:
+            guard_bits, role = self.structure.formats.guard_bits, Role.MAGNITUDE_TREE
+            weights = [magnitude(drop_bits(lane.weight, guard_bits)) for lane in lanes]
+            for name, values, stage, port in (
+                ("weight", weights, Stage.WRITE_BACK, self.magnitudes.weights),
+                ("term", list(map(magnitude, terms)), Stage.TERM, self.magnitudes.terms),
+            ):
+                self._accumulate(m, role, name, values, run.valid[stage] & run.filtering, port)
+
+    def sum_terms(self, m: Module, run: Pass, name: str, terms: list[Value], port: Any) -> None:
+        coming = run.valid[Stage.TERM] & run.filtering
+        adding = self._accumulate(m, Role.ADDER_TREE, name, terms, coming, port.value)
+        added = valid_pipeline(m, f"{name}_valid", adding, ["accumulate"])[-1]
+        m.d.comb += port.valid.eq(added & ~adding)
+
+    def weight_read(self, lane: Any) -> Value:
+        return lane.weight
+
+    def _accumulate(
+        self, m: Module, role: Role, name: str, values: list[Value], valid: Value, port: Signal
+    ) -> Value:
+        """Sums `values` over a pass. Returns whether some are being added on this clock."""
+        tree = add_tree(m, role, f"{name}_tree", values, self.build.array)
+        adding = valid_pipeline(m, f"{name}_valid", valid, tree.stages)[-1]
+        total = Signal(port.shape(), name=f"{name}_total", attrs=attributes(Role.ACCUMULATOR))
+        with m.If(adding):
+            m.d.sync += total.eq(total + tree.total)
+        with m.If(self.samples.start):
+            m.d.sync += total.eq(0)
+        m.d.comb += port.eq(total)
+        return adding
+
+    def _sequence(self, m: Module) -> Pass:
+        depth, start = self.build.array.taps_per_section, self.samples.start
+        running, filtering, restarting, flushing = (
+            Signal(name=name) for name in ("running", "filtering", "restarting", "flushing")
+        )
+        slot = Signal(range(max(depth, 2)))
+        names = [stage.name.lower() for stage in Stage][:-1]
+        slots: list[Value] = [slot]
+        for name in names:
+            slots.append(delayed(m, f"slot_after_{name}", slots[-1]))
+
+        with m.If(running):
+            m.d.sync += slot.eq(slot + 1)
+            with m.If((slot == depth - 1) | ~(filtering | restarting)):
+                m.d.sync += running.eq(0)
+        with m.If(self._begins()):
+            m.d.sync += [
+                running.eq(1),
+                slot.eq(0),
+                filtering.eq(start),
+                restarting.eq(self.event.restart),
+                flushing.eq(self.event.flush),
+            ]
+        return Pass(
+            valid_pipeline(m, "valid", running, names), slots, filtering, restarting, flushing
+        )
+
+    def _begins(self) -> Value:
+        whole = self.samples.start | self.event.restart
+        return whole | self.event.read | self.event.load if self.build.weight_access else whole
+
+    def _inject(self, m: Module, run: Pass, lanes: Sequence[Any], index: int) -> None:
+        """Where a slot does not take its neighbour's sample: at the head of a lane or of a delay
+        line, and past the last tap, where zeros keep the spare slots out of every sum."""
+        depth, lines = self.build.array.taps_per_section, self.structure.lines
+        first, slot = index * depth, run.slot[Stage.WRITE_BACK]
+        heads = {0: lanes[index - 1].x_out} if index else {}
+        for channel, x in enumerate(self.samples.x):
+            if 0 <= channel * lines.taps - first < depth:
+                heads[channel * lines.taps - first] = x
+        zeros = run.flushing
+        if lines.total_taps - first < depth:
+            zeros |= slot == lines.total_taps - first
+
+        (_, x), *others = heads.items()
+        for place, other in others:
+            x = Mux(slot == place, other, x)
+        m.d.comb += [
+            lanes[index].inject.eq(Cat(zeros, *(slot == place for place in heads)).any()),
+            lanes[index].x_in.eq(Mux(zeros, 0, x)),
+        ]
+
+    def _access_weights(self, m: Module, run: Pass, lanes: Sequence[Any]) -> None:
+        """A pass over the one addressed slot. Comparisons stand in for a divider."""
+        depth, taps = self.build.array.taps_per_section, self.structure.lines.total_taps
+        address, loading = self.event.address, Signal()
+        hits: list[Value] = []
+        base: Value = Const(0)
+        for first in range(0, taps, depth):
+            end = min(first + depth, taps)
+            bounds = [address >= first] * (first > 0) + [address < end] * (end < 1 << len(address))
+            name = f"lane_{len(hits)}"
+            hits.append(wire(m, f"{name}_addressed", Cat(bounds).all()) if bounds else Const(1))
+            if first:
+                base = wire(m, f"base_up_to_{name}", Mux(hits[-1], first, base))
+        # An address past the last tap settles slot 0, which does no harm.
+        slot = wire(m, "addressed_slot", Mux(Cat(hits).any(), address - base, 0))
+
+        with m.If(self._begins()):
+            m.d.sync += loading.eq(self.event.load)
+        with m.If(self.event.read | self.event.load):
+            m.d.sync += run.slot[Stage.READ_REGRESSOR].eq(slot)
+        for hit, lane in zip(hits, lanes, strict=True):
+            m.d.comb += [lane.load.eq(loading & hit), lane.load_weight.eq(self.event.wdata)]
+        with m.If(self.event.done & ~run.restarting & ~loading):
+            m.d.sync += self.event.rdata.eq(Mux(hits[0], self.weight_read(lanes[0]), 0))
+            for hit, lane in zip(hits[1:], lanes[1:], strict=True):
+                with m.If(hit):
+                    m.d.sync += self.event.rdata.eq(self.weight_read(lane))

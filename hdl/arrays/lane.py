@@ -1,0 +1,132 @@
+"""One tap section, time-shared over the taps that its RAMs hold."""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal, Value, unsigned
+from amaranth.lib.wiring import In, Out, Signature
+from amaranth.utils import ceil_log2
+
+from ...design.build import Build
+from ...design.build import LaneStage as Stage
+from ...design.structure import Blend, Structure
+from .. import signatures
+from ..delay import ram
+from ..fixed import shape, wire
+from ..roles import Role, attributes
+from ..stages import delayed
+from ..tap import WeightAdder
+from .section import Section
+
+RAM_STAGES = Stage.READ_REGRESSOR, Stage.READ_WEIGHT, Stage.ADD_UPDATE, Stage.WRITE_BACK, Stage.TERM
+MULTIPLIER_STAGES = ("operands", "multiply")
+
+
+def port_of(stage: Stage) -> str:
+    """It says whether a tap is in that stage, and which slot of the RAMs is that tap's."""
+    return f"at_{stage.name.lower()}"
+
+
+class Lane(Section):
+    """Fig. 1 with RAMs for many taps. Each pass applies the previous sample's update to a weight,
+    then filters with it.
+
+    A bit beside each weight says that its update is still to come, so a read or load can settle
+    one weight between passes. Passes never overlap, so no RAM is read where it is being written.
+
+    `restart`, `initial_weight`, `load` and `refused` belong to the stage ADD_UPDATE; `inject`,
+    `x_in` and `weight` to WRITE_BACK; and `term` to TERM. The other inputs hold for a whole pass.
+    """
+
+    @classmethod
+    def shared(cls, structure: Structure, build: Build) -> Signature:
+        place = signatures.outputs(valid=1, slot=max(ceil_log2(build.array.taps_per_section), 1))
+        # With an enable, Yosys takes an iCE40 DSP block's last register and not its middle one,
+        # which leaves time for the blend's adder.
+        enable = {"filter_enable": Out(1)} if isinstance(structure.update, Blend) else {}
+        return Signature(
+            {
+                **{port_of(stage): Out(place) for stage in RAM_STAGES},
+                "filtering": Out(1),
+                "shifting": Out(1),
+                **enable,
+                **super().shared(structure, build).members,
+            }
+        )
+
+    @classmethod
+    def ports(cls, structure: Structure, build: Build) -> dict[str, Any]:
+        return super().ports(structure, build) | {"inject": In(1)}
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        enable = getattr(self, "filter_enable", None)
+        blocks = self.add_blocks(m, MULTIPLIER_STAGES, filter_enable=enable)
+        w, x = self.weight_register("weight_register"), self._delay_line(m)
+        stored = self.store(
+            m, "weight_ram", Role.WEIGHT_RAM, Cat(w, self.filtering), Stage.READ_WEIGHT
+        )
+        old_w = wire(m, "old_weight", stored[:-1].as_signed())
+        self.figure_1(m, blocks, x=x, w=self.weight_in_use(m, w), old_w=self.after_leak(m, old_w))
+        due = wire(m, "update_due", stored[-1] & self.adapt & ~self.restart)
+        self.replace_weights(m, *self.take_update(m, blocks.weight_adder, due, x, w, old_w))
+        return m
+
+    def take_update(
+        self, m: Module, adder: WeightAdder, due: Value, x: Value, w: Signal, old_w: Value
+    ) -> list[Signal]:
+        """Returns the registers that a load or a restart must set."""
+        m.d.comb += self.refused.eq(self.at_add_update.valid & due & adder.overflow)
+        m.d.sync += w.eq(Mux(due & ~adder.overflow, adder.new_w, old_w))
+        return [w]
+
+    def wait_for_product(self, m: Module, name: str, operand: Value) -> Value:
+        if name == "lms":  # it holds for the whole pass
+            return operand
+        for stage in MULTIPLIER_STAGES:
+            role = Role.DELAY_LINE if name == "x" else Role.REGRESSOR_STORE
+            operand = delayed(m, f"{name}_after_{stage}", operand, role=role)
+        return operand
+
+    def wait_for_mu_e(self, m: Module, regressor: Value) -> Value:
+        role, stages = Role.REGRESSOR_STORE, (Stage.READ_REGRESSOR, Stage.TERM)
+        return self.store(m, "regressor_ram", role, regressor, *stages, self.filtering)
+
+    def weight_register(self, name: str) -> Signal:
+        attrs = attributes(Role.WEIGHT_REGISTER)
+        return Signal(shape(self.formats.weight), name=name, reset_less=True, attrs=attrs)
+
+    def store(
+        self,
+        m: Module,
+        name: str,
+        role: Role,
+        data: Value,
+        read_at: Stage,
+        write_at: Stage = Stage.WRITE_BACK,
+        enable: Value | None = None,
+    ) -> Value:
+        """A RAM with a word for each tap. Returns the word of the last pass, a stage after it is
+        read."""
+        memory = ram(unsigned(len(data)), self.build.array.taps_per_section, role)
+        m.submodules[name] = memory
+        read, write = memory.read_port(), memory.write_port()
+        reading, writing = getattr(self, port_of(read_at)), getattr(self, port_of(write_at))
+        m.d.comb += [
+            read.addr.eq(reading.slot),
+            read.en.eq(reading.valid),
+            write.addr.eq(writing.slot),
+            write.data.eq(data),
+            write.en.eq(writing.valid if enable is None else writing.valid & enable),
+        ]
+        return read.data
+
+    def _delay_line(self, m: Module) -> Signal:
+        """It moves by writing each sample into the slot after its own. Returns this slot's x."""
+        x, role = Signal(self.x_in.shape()), Role.DELAY_LINE
+        old_x = self.store(m, "sample_ram", role, x, Stage.ADD_UPDATE, enable=self.shifting)
+        moves = self.at_write_back.valid & self.shifting
+        m.d.comb += [
+            x.eq(Mux(self.inject, self.x_in, delayed(m, "x_before", old_x, role=role))),
+            self.x_out.eq(delayed(m, "x_last", x, enable=moves, role=role)),
+        ]
+        return x

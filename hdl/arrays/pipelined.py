@@ -1,0 +1,72 @@
+"""A tap section for every tap, with a register after every stage and a delayed update."""
+
+from collections.abc import Iterator
+from itertools import count, repeat
+from typing import Any
+
+from amaranth import Cat, Module, Signal, Value
+
+from ...design import build as kinds
+from .. import signatures
+from ..roles import Role, add_block, attributes
+from ..stages import StageNames, delayed, valid_pipeline
+from ..tap import Blocks
+from .parallel import Parallel, ParallelTap
+from .update_queue import UpdateQueue
+
+# What goes to every tap is registered once more for each group of so many.
+_GROUP = 2
+
+
+class PipelinedTap(ParallelTap):
+    """One tap: Fig. 1 with its weight register, its stage of the delay line, and registers that
+    move once a sample.
+
+    `term` comes a sample after `x_in`. `adapt` and `leak` are those of the sample `update_delay`
+    earlier, and `mu_e` leads them by two samples.
+    """
+
+    def blocks(self, m: Module) -> Blocks:
+        return self.add_blocks(
+            m, ("multiply",), filter_enable=self.advance, update_enable=self.advance
+        )
+
+    def wait_for_product(self, m: Module, name: str, operand: Value) -> Value:
+        if name == "x":  # the delay line holds it already
+            return self.x_out
+        role = Role.REGRESSOR_STORE
+        return delayed(m, f"{name}_after_filter", operand, enable=self.advance, role=role)
+
+    def wait_for_mu_e(self, m: Module, regressor: Value) -> Value:
+        samples = self.structure.schedule.update_delay - len(kinds.Pipelined.tap_stages)
+        role = Role.REGRESSOR_STORE
+        return delayed(m, "past_regressor", regressor, samples, enable=self.advance, role=role)
+
+
+class Pipelined(Parallel):
+    """The taps, chained into delay lines, with their adder tree and the updates in flight."""
+
+    section = PipelinedTap
+
+    def occupancy(self, m: Module, accept: Value, loop: StageNames) -> tuple[Value, Value | None]:
+        in_flight = Signal()
+        under_way = valid_pipeline(m, "under_way", self.samples.start, loop[:-1])
+        m.d.sync += in_flight.eq(accept | Cat(under_way).any())
+        return in_flight, None
+
+    def due_update(self, m: Module) -> dict[str, Value]:
+        queue = add_block(m, Role.UPDATE_QUEUE, UpdateQueue(self.structure))
+        signatures.feed(m, self.mode, queue.mode)
+        signatures.feed(m, self.mu_e, queue.mu_e)
+        m.d.comb += [queue.start.eq(self.samples.start), queue.drop.eq(self.replacing)]
+        return {name: value for (name,), _, value in queue.due.signature.flatten(queue.due)}
+
+    def fan_out(self, m: Module, shared: Any) -> Iterator[Any]:
+        for group in count():
+            copies = {}
+            for (name,), _, value in shared.signature.flatten(shared):
+                attrs = {"keep": 1} | attributes(Role.MU_E_REGISTER if name == "mu_e" else None)
+                copy = f"{name}_after_fan_out_{group}"
+                copies[name] = Signal(value.shape(), name=copy, reset_less=True, attrs=attrs)
+                m.d.sync += copies[name].eq(value)
+            yield from repeat(signatures.Bundle(shared.signature, copies), _GROUP)

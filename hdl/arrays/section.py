@@ -1,0 +1,120 @@
+"""What a tap and a folded core's lane both put around Fig. 1: ports, blocks and the leak."""
+
+from typing import Any
+
+from amaranth import Module, Mux, Signal, Value
+from amaranth.lib.wiring import In, Out, Signature
+
+from ...design.build import Build
+from ...design.formats import Formats
+from ...design.structure import Structure
+from ..fixed import drop_bits, shape, wire
+from ..multiplier import Multiplier
+from ..roles import Role, add_block
+from ..stages import StageNames, delayed
+from ..tap import Blocks, Tap, WeightAdder
+from ..updates import make_muxes
+from .skipping import make_skipping
+
+
+class RegisteredWeightAdder(WeightAdder):
+    """The weight adder: w plus the update, which is rounded a stage ahead."""
+
+    def __init__(self, formats: Formats, gated: bool) -> None:
+        self._gated = gated
+        super().__init__(formats, **({"advance": In(1)} if gated else {}))
+
+    def rounded(self, m: Module) -> tuple[Value, Value]:
+        change, round_up = super().rounded(m)
+        enable = self.advance if self._gated else None
+        return (
+            delayed(m, "change_after_round", change, enable=enable),
+            delayed(m, "round_up_after_round", round_up, enable=enable),
+        )
+
+
+class Section(Tap):
+    """A tap section. Every section of an array gets the `shared` inputs alike.
+
+    `restart` wins over `load`, and `load` over `adapt`. An update that would take the weight out
+    of range is `refused`: the register's enable does that for less logic than a clamp.
+    """
+
+    def __init__(self, structure: Structure, build: Build) -> None:
+        self.structure, self.build, self.formats = structure, build, structure.formats
+        super().__init__(self.ports(structure, build))
+
+    @classmethod
+    def shared(cls, structure: Structure, build: Build) -> Signature:
+        return Signature(
+            {
+                **({"revert_to_lms": Out(1)} if structure.update.proportionate else {}),
+                "mu_e": Out(shape(structure.formats.gain_lms)),
+                **make_skipping(structure.formats, build).shared,
+                "adapt": Out(1),
+                **({"leak": Out(1)} if structure.schedule.leak else {}),
+                "restart": Out(1),
+            }
+        )
+
+    @classmethod
+    def ports(cls, structure: Structure, build: Build) -> dict[str, Any]:
+        sample, weight = shape(structure.formats.sample), shape(structure.formats.weight)
+        shows_weight = build.weight_access or structure.step.needs_magnitudes
+        return {
+            **cls.shared(structure, build).flip().members,
+            "x_in": In(sample),
+            "x_out": Out(sample),
+            "term": Out(shape(structure.formats.term)),
+            "refused": Out(1),
+            "initial_weight": In(weight),
+            **({"load": In(1), "load_weight": In(weight)} if build.weight_access else {}),
+            **({"weight": Out(weight)} if shows_weight else {}),
+        }
+
+    def add_blocks(
+        self,
+        m: Module,
+        stages: StageNames,
+        *,
+        filter_enable: Value | None = None,
+        update_enable: Value | None = None,
+    ) -> Blocks:
+        """Each multiplier has these `stages`, and with any the weight adder has one too."""
+        formats, gated = self.formats, update_enable is not None
+        filter_multiplier = self.filter_multiplier(stages, filter_enable is not None)
+        add_block(m, Role.FILTER_MULTIPLIER, filter_multiplier)
+        muxes = add_block(m, Role.MUXES, make_muxes(self.structure))
+        update_multiplier = make_skipping(formats, self.build).add_multiplier(
+            m, self, stages, gated
+        )
+        adder = RegisteredWeightAdder(formats, gated) if stages else WeightAdder(formats)
+        add_block(m, Role.WEIGHT_ADDER, adder)
+        if filter_enable is not None:
+            m.d.comb += filter_multiplier.advance.eq(filter_enable)
+        if gated:
+            m.d.comb += [block.advance.eq(update_enable) for block in (update_multiplier, adder)]
+        return Blocks(filter_multiplier, muxes, update_multiplier, adder)
+
+    def filter_multiplier(self, stages: StageNames, gated: bool = False) -> Multiplier:
+        return Multiplier(self.formats.coefficient.bits, self.formats.sample.bits, stages, gated)
+
+    def weight_in_use(self, m: Module, w: Value) -> Value:
+        """`w` under the name `weight`, which is a port only where the array reads it."""
+        if "weight" not in self.signature.members:
+            return wire(m, "weight", w)
+        m.d.comb += self.weight.eq(w)
+        return self.weight
+
+    def after_leak(self, m: Module, w: Value) -> Value:
+        if not (leak := self.structure.schedule.leak):
+            return w
+        return wire(m, "after_leak", w - Mux(self.leak, drop_bits(w, leak.shift), 0), w.shape())
+
+    def replace_weights(self, m: Module, *registers: Signal) -> None:
+        """Loads and restarts. They come last, since the last assignment wins."""
+        if self.build.weight_access:
+            with m.If(self.load):
+                m.d.sync += [register.eq(self.load_weight) for register in registers]
+        with m.If(self.restart):
+            m.d.sync += [register.eq(self.initial_weight) for register in registers]

@@ -1,0 +1,39 @@
+"""What a script needs to know about a generated core."""
+
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+from ...design import Design, Format
+from ..registers_map import register_map
+from ..top import top_ports
+from . import tap_module
+
+MANIFEST_VERSION = 1
+
+
+def manifest(design: Design) -> dict[str, Any]:
+    formats: dict[str, Format] = {
+        **vars(design.formats),
+        "mu_lms": design.steps.lms_format,
+        "mu_ssslms": design.steps.ssslms_format,
+    }
+    ports = [asdict(port) for port in top_ports(design)]
+    for port in ports:
+        del port["group"]
+        if port["direction"] == "out":
+            del port["default"]
+    return {
+        "manifest_version": MANIFEST_VERSION,
+        "generator": f"ssslms {version('ssslms')}",
+        "name": design.name,
+        "tap_module": tap_module(design),
+        "ports": ports,
+        "field_bits": design.interface.field_bits,
+        "formats": {name: asdict(f) | {"notation": str(f)} for name, f in formats.items()},
+        "gain_shift": design.steps.gain_shift,
+        "update_shift": design.formats.update_shift,
+        **asdict(design.timing),
+        "registers": register_map(design).to_json() if design.build.bus else [],
+        "design": design.resolved(),
+    }

@@ -1,0 +1,47 @@
+"""A multiplier with the registers of a DSP block, in the form from which Yosys infers one."""
+
+from typing import Any
+
+from amaranth import Module, Value, signed
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from .fixed import wire
+from .stages import StageNames, delayed
+
+
+class Multiplier(wiring.Component):
+    """a × b, through a register on the product and one on the operands, if it has those.
+
+    One stage ends at the product, and of two the first ends at the operands. If it is `gated`,
+    only clocks with `advance` count.
+    """
+
+    def __init__(self, a_bits: int, b_bits: int, stages: StageNames, gated: bool = False) -> None:
+        self.stages, self._gated = stages, gated
+        super().__init__(multiplier_ports(a_bits, b_bits, gated))
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+
+        def through(name: str, value: Value, stages: StageNames) -> Value:
+            for stage in stages:
+                enable = self.advance if self._gated else None
+                value = delayed(m, f"{name}_after_{stage}", value, enable=enable)
+            return value
+
+        a, b = through("a", self.a, self.stages[:-1]), through("b", self.b, self.stages[:-1])
+        product = through("product", wire(m, "a_times_b", a * b), self.stages[-1:])
+        # With a power-up value and an unused top bit, Yosys leaves it out of an iCE40 DSP block.
+        product.attrs["no_power_up_value"] = 1
+        m.d.comb += self.product.eq(product)
+        return m
+
+
+def multiplier_ports(a_bits: int, b_bits: int, gated: bool) -> dict[str, Any]:
+    return {
+        **({"advance": In(1)} if gated else {}),
+        "a": In(signed(a_bits)),
+        "b": In(signed(b_bits)),
+        "product": Out(signed(a_bits + b_bits)),
+    }

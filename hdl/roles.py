@@ -1,0 +1,59 @@
+"""What each part of a core is for. Power, coverage and proofs find the parts by it."""
+
+from enum import StrEnum, auto
+from typing import Any, TypeVar
+
+from amaranth import Module
+
+ATTRIBUTE = "ssslms_role"
+"""Its name among the attributes of a register or a RAM, and on a component."""
+
+Component = TypeVar("Component")
+
+
+class Role(StrEnum):
+    CORE = auto()
+    REGISTER_BANK = auto()
+    INPUT_STAGE = auto()
+    SCHEDULE = auto()
+    EVENTS = auto()
+    FLAGS = auto()
+    OUTPUT_STAGE = auto()
+    OUTPUT_QUEUE = auto()
+
+    ARRAY = auto()
+    DELAY_LINE = auto()
+    ADDER_TREE = auto()
+    ACCUMULATOR = auto()
+    MAGNITUDE_TREE = auto()
+    UPDATE_QUEUE = auto()
+    WEIGHT_READER = auto()
+
+    TAP = auto()
+    FILTER_MULTIPLIER = auto()
+    MUXES = auto()
+    REGRESSOR_STORE = auto()
+    SKIPPING = auto()
+    SKIPPING_REGISTER = auto()
+    UPDATE_MULTIPLIER = auto()
+    WEIGHT_ADDER = auto()
+    WEIGHT_REGISTER = auto()
+    WEIGHT_RAM = auto()
+
+    ERROR = auto()
+    STEP = auto()
+    MU_E_REGISTER = auto()
+    LEVEL_METER = auto()
+    DOUBLE_TALK_DETECTOR = auto()
+
+
+def add_block(m: Module, role: Role, component: Component, name: str | None = None) -> Component:
+    """Makes `component` a submodule in that role, by default under the role's name."""
+    setattr(component, ATTRIBUTE, role)
+    m.submodules[name or role.value] = component
+    return component
+
+
+def attributes(role: Role | None) -> dict[str, Any]:
+    """For a register or a RAM."""
+    return {ATTRIBUTE: role.value} if role else {}

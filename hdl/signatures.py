@@ -1,0 +1,107 @@
+"""What passes between the parts of a core, each as its source sees it.
+
+A part declares only the members that it uses, so that no port of the Verilog is dead.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from amaranth import Module, Shape
+from amaranth.lib.wiring import In, Out, Signature, connect
+from amaranth.utils import ceil_log2
+
+from ..design.interface import Port
+from ..design.structure import Structure
+from .fixed import shape
+
+
+def strobed(value: Shape) -> Signature:
+    return Signature({"valid": Out(1), "value": Out(value)})
+
+
+def samples(structure: Structure) -> Signature:
+    """`start` marks the clock after a sample is accepted, from which all latencies count."""
+    x = Out(shape(structure.formats.sample)).array(structure.lines.inputs)
+    return Signature({"start": Out(1), "x": x})
+
+
+def mode(structure: Structure) -> Signature:
+    """How a sample is to adapt. It holds from that sample's start until the next one's."""
+    return Signature(
+        {
+            "mu": Out(structure.step.mu_bits),
+            "adapt": Out(1),
+            **({"lms_step": Out(1)} if structure.update.proportionate else {}),
+            **({"leak": Out(1)} if structure.schedule.leak else {}),
+        }
+    )
+
+
+def magnitudes(structure: Structure) -> Signature:
+    """Σ|w| and Σ|w·x|, which come with the sum."""
+    formats, growth = structure.formats, ceil_log2(structure.lines.total_taps)
+    return Signature(
+        {
+            "weights": Out(formats.coefficient.bits - 1 + growth),
+            "terms": Out(formats.term.bits - 1 + growth),
+        }
+    )
+
+
+def event(structure: Structure, weight_access: bool) -> Signature:
+    """Strobes that come only between samples, each answered by `done`.
+
+    `flush` comes with a `restart` that must clear the delay lines too.
+    """
+    weight = shape(structure.formats.weight)
+    access = {
+        "load": Out(1),
+        "read": Out(1),
+        "address": Out(structure.lines.address_bits),
+        "wdata": Out(weight),
+        "rdata": In(weight),
+    }
+    return Signature(
+        {"restart": Out(1), "flush": Out(1), **(access if weight_access else {}), "done": In(1)}
+    )
+
+
+def outputs(**shapes: Shape | int) -> Signature:
+    return Signature({name: Out(each) for name, each in shapes.items()})
+
+
+def only(signature: Signature, *names: str) -> Signature:
+    """Those of these members that it has."""
+    return Signature({name: each for name, each in signature.members.items() if name in names})
+
+
+def members(ports: Iterable[Port]) -> dict[str, Any]:
+    """Ports of the interface table as members. An input left unconnected has its default."""
+    return {
+        port.name: (In if port.direction == "in" else Out)(port.width, init=port.default)
+        for port in ports
+    }
+
+
+class Bundle:
+    """Signals that exist already, as an interface."""
+
+    def __init__(self, signature: Signature, signals: Mapping[str, Any]) -> None:
+        self.signature = signature
+        vars(self).update(signals)
+
+
+def view(source: Any, signature: Signature) -> Bundle:
+    """Some ports of `source` as an interface of their own."""
+    return Bundle(signature, {name: getattr(source, name) for name in signature.members})
+
+
+def feed(m: Module, source: Any, *sinks: Any) -> None:
+    """Connects each sink to as much of `source` as it declares."""
+    for sink in sinks:
+        connect(m, view(source, sink.signature.flip()), sink)
+
+
+def forward(m: Module, outer: Any, inner: Any, ports: Iterable[Port]) -> None:
+    """Connects these ports of a component to those of the same names on its submodule."""
+    feed(m, outer, view(inner, Signature(members(ports))))

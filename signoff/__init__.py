@@ -1,0 +1,1 @@
+"""What tests the tests: coverage, faults and mutants, proofs, netlists, random designs, a soak."""

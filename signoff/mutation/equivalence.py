@@ -1,0 +1,110 @@
+"""Proofs that a mutant changes no behaviour, so that no test could catch it."""
+
+from concurrent.futures import Executor
+from pathlib import Path
+
+from ...common.progress import progress
+from ...design import Design
+from ...hdl.export import export, tap_module
+from ...hdl.roles import Role
+from ...synth.yosys import run_yosys
+from ..model_checker import TO_AIGER
+from .generated import SOUND_CORE, Mutation
+from .miter import Circuit
+from .prover import Scope, is_equivalent
+
+# So few tap sections can stay inside the core, which shows how it uses them.
+_MOST_LANES_INSIDE = 2
+_RAM_QUALIFIERS = {"WR_ADDR": "WR_EN", "WR_DATA": "WR_EN"}
+_CORE_EXCUSE = (
+    "after a reset, the core's outputs are the same, and so is each input of a tap or RAM "
+    "on every clock on which it is used"
+)
+
+
+def find_excuses(
+    design: Design, folder: Path, mutations: list[Mutation], pool: Executor, *, thorough: bool
+) -> dict[int, str]:
+    """For each mutation that is proved harmless, by its number, what was proved.
+
+    A `thorough` search proves more, but is slow to give up on a mutation that does harm.
+    """
+    excuses: dict[int, str] = {}
+    timing = design.timing
+    clocks = timing.reset_clocks + 2 * (timing.latency + timing.update_delay) + 16
+
+    def attempt(mutations: list[Mutation], whole: bool) -> None:
+        with progress("Proving survivors harmless", len(mutations)) as advance:
+            scopes = _scopes(design, folder, mutations, whole)
+            verdicts = pool.map(lambda n: is_equivalent(scopes[n], n, clocks, thorough), scopes)
+            for number, equivalent in zip(scopes, verdicts, strict=True):
+                if equivalent:
+                    excuses[number] = scopes[number].excuse
+                advance(1)
+
+    attempt(mutations, whole=timing.lanes <= _MOST_LANES_INSIDE)
+    if timing.lanes <= _MOST_LANES_INSIDE:
+        # By itself a tap keeps its multipliers, which some proofs need.
+        left = [m for m in mutations if m.number not in excuses]
+        attempt([m for m in left if m.module.startswith(tap_module(design))], whole=False)
+    return excuses
+
+
+def _scopes(
+    design: Design, folder: Path, mutations: list[Mutation], whole: bool
+) -> dict[int, Scope]:
+    """Where each mutation is to be judged, by its number."""
+    core, roles = export(design).place(), (Role.ADDER_TREE, Role.MAGNITUDE_TREE)
+    trees = [tree.module.name for role in roles for tree in core.all(role)]
+    units, ram = [] if whole else [tap_module(design), *trees], "t:$mem_v2"
+    groups: dict[str, list[Mutation]] = {}
+    for mutation in mutations:
+        unit = next((unit for unit in units if mutation.module.startswith(unit)), design.name)
+        groups.setdefault(unit, []).append(mutation)
+
+    found: dict[int, Scope] = {}
+    for top, group in groups.items():
+        if top == design.name:
+            boxes = [*(f"t:{unit}" for unit in units), ram, "t:$mul"]
+            functions: dict[str, str | None] = {"Y": None}
+            if not design.build.array.registered:
+                functions |= {"total": None, "term": "x_in"}
+            circuit = _circuit(folder, top, boxes, group)
+            scope = Scope(circuit, _CORE_EXCUSE, _qualifiers(design), functions)
+        else:
+            excuse = f"the outputs of {top} are the same, whatever its inputs"
+            scope = Scope(_circuit(folder, top, [ram], group), excuse, _RAM_QUALIFIERS, {})
+        found |= dict.fromkeys((mutation.number for mutation in group), scope)
+    return found
+
+
+def _qualifiers(design: Design) -> dict[str, str]:
+    results = ("m_axis_tdata", "m_axis_tlast", *(each.name for each in design.interface.status))
+    sampled = ("x_in", "revert_to_lms", *["mu_e"] * (not design.build.updates_late))
+    folded = design.build.array.time_shared
+    return {
+        **dict.fromkeys(results, "m_axis_tvalid"),
+        **dict.fromkeys(("s_axil_rdata", "s_axil_rresp"), "s_axil_rvalid"),
+        "s_axil_bresp": "s_axil_bvalid",
+        **_RAM_QUALIFIERS,
+        **({"x_in": "inject"} if folded else dict.fromkeys(sampled, "advance")),
+        "load_weight": "load",
+    }
+
+
+def _circuit(folder: Path, top: str, boxes: list[str], mutations: list[Mutation]) -> Circuit:
+    script = [
+        f"read_rtlil {SOUND_CORE}",
+        *(mutation.selectable for mutation in mutations),
+        "setattr -unset keep",
+        f"setattr -set keep_hierarchy 1 {' '.join(boxes)}",
+        f"hierarchy -top {top}",
+        "flatten",
+        f"rename -enumerate -pattern multiplier_% {top}/t:$mul",
+        *(f"expose -evert {top}/{box}" for box in boxes),
+        f"hierarchy -top {top}",
+        *TO_AIGER,
+        "write_aiger -ascii -zinit -symbols scope.aag",
+    ]
+    run_yosys(script, cwd=folder)
+    return Circuit.read(folder / "scope.aag")

@@ -1,0 +1,1 @@
+"""Random designs, Verilog against model."""

@@ -1,0 +1,1 @@
+"""A long run with no reset."""

@@ -1,0 +1,81 @@
+"""The regression's scenarios. docs/test-plan.md says what each one is for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ...design import Design
+from ...design.structure import Sliced, TwoPath
+from ...signals.scenario import Scenario, Traffic
+from . import adaptation, counts, events, limits
+from .script import LENGTHS, Script, check_length
+
+__all__ = ["ENTRIES", "LENGTHS", "catalogue", "check_length", "named_scenario"]
+
+_ROUGH = Traffic(idle=0.3, backpressure=0.3, noise=True)
+_HURRIED = Traffic(noise=True)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    write: Callable[[Script], None]
+    traffic: Traffic = _HURRIED
+    applies: Callable[[Design], object] = lambda design: True
+
+
+def _has(kind: type) -> Callable[[Design], bool]:
+    return lambda design: any(isinstance(part, kind) for part in vars(design.structure).values())
+
+
+def _several_inputs(design: Design) -> bool:
+    return design.structure.lines.inputs > 1
+
+
+def _weight_access(design: Design) -> bool:
+    return design.build.weight_access
+
+
+ENTRIES = {
+    "sparse_channel": _Entry(adaptation.sparse_channel, Traffic()),
+    "dispersive_channel": _Entry(adaptation.dispersive_channel, Traffic()),
+    "zero_crossing": _Entry(adaptation.zero_crossing),
+    "mode_switches": _Entry(adaptation.mode_switches, _ROUGH),
+    "step_sizes": _Entry(adaptation.step_sizes, _ROUGH),
+    "freeze": _Entry(adaptation.freeze, _ROUGH),
+    "silence": _Entry(adaptation.silence),
+    "levels": _Entry(adaptation.levels),
+    "counters": _Entry(counts.counters),
+    "slicer": _Entry(adaptation.slicer, _ROUGH, _has(Sliced)),
+    "each_input": _Entry(adaptation.each_input, applies=_several_inputs),
+    "double_talk": _Entry(adaptation.double_talk, applies=_has(TwoPath)),
+    "output_rails": _Entry(limits.output_rails),
+    "gain_rails": _Entry(limits.gain_rails),
+    "weight_rails": _Entry(limits.weight_rails),
+    "extreme_operands": _Entry(limits.extreme_operands),
+    "rounding": _Entry(limits.rounding),
+    "small_updates": _Entry(limits.small_updates, applies=_weight_access),
+    "weight_access": _Entry(events.weight_access, applies=_weight_access),
+    "restart": _Entry(events.restart),
+    "reset_phases": _Entry(events.reset_phases, Traffic(backpressure=0.3, noise=True)),
+    "power_up": _Entry(events.power_up),
+    "random_events": _Entry(events.random_events, _ROUGH),
+    "axi_full_rate": _Entry(events.frames, Traffic(library=True)),
+    "axi_idle": _Entry(events.frames, Traffic(idle=0.5, library=True)),
+    "axi_backpressure": _Entry(events.frames, Traffic(backpressure=0.5, library=True)),
+    "axi_idle_backpressure": _Entry(events.frames, Traffic(0.5, 0.5, library=True)),
+}
+
+
+def catalogue(
+    design: Design, seed: int = 0, length: str = "normal", reach: int | None = None
+) -> list[Scenario]:
+    """Every scenario that applies to `design`. Each depends only on its name and the arguments."""
+    names = (name for name, entry in ENTRIES.items() if entry.applies(design))
+    return [named_scenario(design, name, seed, length, reach) for name in names]
+
+
+def named_scenario(
+    design: Design, name: str, seed: int, length: str, reach: int | None
+) -> Scenario:
+    script = Script(design, name, seed, length, reach)
+    ENTRIES[name].write(script)
+    return script.finish(ENTRIES[name].traffic)

@@ -1,1 +1,0 @@
-"""The evidence of a sign-off, put together."""

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from ssslms.design import Design, load_design
+from ssslms.golden.expected import expect
+from ssslms.signals.scenario import Load, Read, Reset, Samples
+from ssslms.signoff.soak.events import soak_events
+from ssslms.sim.scenarios import catalogue, named_scenario
+
+
+def named(design, seed=0, length="normal"):
+    return {scenario.name: scenario for scenario in catalogue(design, seed, length)}
+
+
+def codes(scenario):
+    return np.concatenate([e.d for e in scenario.events if isinstance(e, Samples)]).tolist()
+
+
+def test_a_seed_decides_every_scenario():
+    first, again, other = (named(Design(taps=4), seed, "quick") for seed in (1, 1, 2))
+    assert all(codes(first[name]) == codes(again[name]) != codes(other[name]) for name in first)
+
+
+@pytest.mark.parametrize(
+    ("preset", "extra"),
+    [("equaliser", "slicer"), ("crosstalk", "each_input"), ("echo", "double_talk")],
+)
+def test_each_option_adds_its_scenario(preset, extra):
+    plain = named(Design(taps=4), length="quick")
+    assert named(load_design(preset, ["taps=4"]), length="quick").keys() - plain.keys() == {extra}
+
+
+def test_a_core_with_no_weight_access_gets_no_reads_or_loads():
+    for scenario in catalogue(Design(taps=4, weight_access=False), length="quick"):
+        assert not any(isinstance(event, Read | Load) for event in scenario.events)
+
+
+@pytest.mark.parametrize("name", ["sparse_channel", "dispersive_channel"])
+@pytest.mark.parametrize("keys", [{}, {"bulk_delay": 300}, {"reference_delay": 90, "inputs": 2}])
+def test_the_channel_scenarios_converge_whatever_the_delays(name, keys):
+    design = Design(taps=16, **keys)
+    answers = [a for a in expect(design, named(design)[name].events) if a.outputs]
+    y, e = (getattr(answers[-1].outputs, field)[-200:].astype(float) for field in "ye")
+    assert np.sum(y**2) > 300 * np.sum(e**2)
+
+
+def test_the_soak_has_its_length_and_no_reset():
+    events = list(soak_events(Design(taps=4), 50_000, 0))
+    assert sum(len(event.d) for event in events if isinstance(event, Samples)) == 50_000
+    assert not any(isinstance(event, Reset) for event in events)
+
+
+@pytest.mark.parametrize("keys", [{}, {"taps": 2}, {"taps": 8, "input_rms": 0.02}])
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("slip", [-1, 1])
+def test_a_count_that_is_one_out_shows_even_where_its_effect_is_least(keys, seed, slip):
+    gears = list(range(100, 800, 100))
+    design = Design(**keys, gear_shifts=[*gears, 800], leak=2**-14, leak_period=950)
+    events = named_scenario(design, "counters", seed, "normal", None).events
+
+    def seen(core):
+        return [(a.outputs and a.outputs.y.tolist(), a.weights) for a in expect(core, events)]
+
+    assert seen(design) != seen(design.replace(gear_shifts=[*gears, 800 + slip]))
+    assert seen(design) != seen(design.replace(leak_period=950 + slip))
