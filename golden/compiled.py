@@ -41,7 +41,10 @@ class CompiledModel(BitExactModel):
         table = np.zeros(min(len(d), 1) if steady else len(d), state.CONTROL)
         for name, column in controls.items():
             table[name] = column[: len(table)]
-        outputs = np.empty((5, len(d)), np.int32)
+        y, e, lms_step = (np.empty(len(d), np.int32) for _ in range(3))
+        # The kernel writes these only for a core that has them: fresh pages take time.
+        decision, protecting = (np.zeros(len(d), np.int32) for _ in range(2))
+        outputs = (y, e, decision, lms_step, protecting)
         counts = np.zeros(4, np.int64)
         weights = np.zeros((len(stops), len(self._core.background)), np.int64)
         for start in range(0, max(len(d), 1), _CHUNK):
@@ -52,7 +55,7 @@ class CompiledModel(BitExactModel):
                     self._with_history(x[chunk]),
                     self._delayed(d[chunk]),
                     table if steady else table[chunk],
-                    *outputs[:, chunk],
+                    *(output[chunk] for output in outputs),
                     counts,
                     stops[rows] - start,
                     weights[rows],

@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numba import njit
@@ -12,6 +12,10 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "nogil": True, "error_model": "numpy"
 _NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 inlined = njit(forceinline=True, **_OPTIONS, **_NO_WRAPPERS)
+
+Switch = Literal[True] | None
+"""A flag that is part of a type. `is not None` is then settled while compiling, and the loop drops
+what it does not need. Each switch multiplies the compilations, so there are few."""
 
 
 def cached(function: Any) -> Any:

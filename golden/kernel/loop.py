@@ -41,17 +41,19 @@ def _samples(core: Core, block: Block, start: int, end: int) -> None:
     slot, waiting, headroom = state.slot, 0, 0
     # An unsigned index spares the test for a negative one.
     for n in range(np.uint64(start), np.uint64(end)):
-        if core.step.follows_level:
+        if core.step.follows_level is not None:
             level.observe(state.level, history, core.inputs, core.taps)
         history = x = history[core.inputs :]
         d, control = block.d[n], block.controls[min(n, np.uint64(len(block.controls) - 1))]
         block.lms_step[n] = lms_step = schedule.is_lms_step(core.plan, state.schedule, control)
-        block.protecting[n] = protecting = state.detector.protecting != 0
+        protecting = core.step.has_foreground is not None and state.detector.protecting != 0
 
         regressors, update = core.regressors[np.uint64(slot)], core.in_flight[np.uint64(slot)]
         total = passes.sample(tap, core.update, lms_step, core.background, regressors, waiting, x)
         y, e, decision = _filtered(core, total, d, control, counts, not protecting)
-        block.y[n], block.e[n], block.decision[n] = y, e, decision
+        block.y[n], block.e[n] = y, e
+        if core.error.kind != errors.REFERENCE:
+            block.decision[n] = decision
         update.mu_e = update.leaks = 0
         if not control.freeze:
             mu_e = steps.mu_e(core, x, e, schedule.mu(state.schedule, control, lms_step), lms_step)
@@ -60,10 +62,11 @@ def _samples(core: Core, block: Block, start: int, end: int) -> None:
 
         slot = slot + 1 if slot + 1 < len(core.in_flight) else 0
         regressors, due = core.regressors[np.uint64(slot)], core.in_flight[np.uint64(slot)]
-        if core.step.has_foreground:
+        if core.step.has_foreground is not None:
             total = passes.total(tap, core.foreground, x)
             foreground = _filtered(core, total, d, control, counts, protecting)
             if protecting:
+                block.protecting[n] = 1
                 block.y[n], block.e[n], block.decision[n] = foreground
             if not control.freeze and steps.review(core, e, foreground[1]):
                 due.mu_e = due.leaks = headroom = 0

@@ -4,12 +4,12 @@ from typing import Any
 
 from . import updates
 from .arithmetic import cut, magnitude
-from .compiler import inlined
+from .compiler import Switch, inlined
 from .tap import SPLIT, Tap, product, stepped, term, updated
 
 
 @inlined
-def _add(wide: bool | None, low: Any, high: Any, value: Any) -> tuple[Any, Any]:
+def _add(wide: Switch, low: Any, high: Any, value: Any) -> tuple[Any, Any]:
     """A sum in two words: `low` may wrap, and `high` is near enough to tell how often."""
     word = type(value)
     return word(low + value), high if wide is None else word(high + cut(value, SPLIT))

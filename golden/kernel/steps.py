@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from ...design.structure import Fixed, Normalised, Structure, TwoPath
 from . import double_talk, passes
 from .arithmetic import round_half_even
-from .compiler import inlined
+from .compiler import Switch, inlined
 from .logarithm import POWERS, log2
 
 FIXED, NORMALISED, TWO_PATH = range(3)
@@ -15,8 +15,8 @@ KINDS = {Fixed: FIXED, Normalised: NORMALISED, TwoPath: TWO_PATH}
 class Rule(NamedTuple):
     kind: int
     shift: int
-    follows_level: bool
-    has_foreground: bool
+    follows_level: Switch
+    has_foreground: Switch
     regularisation: int
     epsilons: int
     sample_one: int
@@ -34,8 +34,8 @@ def lower(structure: Structure) -> Rule:
     return Rule(
         kind=KINDS[type(rule)],
         shift=rule.shift,
-        follows_level=rule.follows_level,
-        has_foreground=rule.has_foreground,
+        follows_level=rule.follows_level or None,
+        has_foreground=rule.has_foreground or None,
         regularisation=regularisation,
         epsilons=epsilons,
         sample_one=32 * formats.sample.fraction,
@@ -73,10 +73,11 @@ def two_path(core: Any, x: Any, e: int, mu: int, lms_step: bool) -> int:
 
 @inlined
 def mu_e(core: Any, x: Any, e: int, mu: int, lms_step: bool) -> int:
-    if core.step.kind == NORMALISED:
-        return normalised(core, x, e, mu, lms_step)
-    if core.step.kind == TWO_PATH:
-        return two_path(core, x, e, mu, lms_step)
+    if core.step.follows_level is not None:
+        if core.step.kind == NORMALISED:
+            return normalised(core, x, e, mu, lms_step)
+        if core.step.kind == TWO_PATH:
+            return two_path(core, x, e, mu, lms_step)
     return fixed(core, x, e, mu, lms_step)
 
 

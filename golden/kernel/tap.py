@@ -6,7 +6,7 @@ import numpy as np
 
 from ...design.structure import Structure
 from .arithmetic import Shift, cut, magnitude, shift
-from .compiler import inlined
+from .compiler import Switch, inlined
 
 SPLIT = 15
 """A sum too wide for one word has a second, which sums the values without this many low bits."""
@@ -15,8 +15,8 @@ SPLIT = 15
 class Tap(NamedTuple):
     guard_bits: int
     term_shift: int
-    wide: bool | None
-    """Whether the sum of the terms needs two words. With None, Numba compiles no second one."""
+    wide: Switch
+    """Whether the sum of the terms needs two words."""
     update_shift: Shift
     below_half: int
     tie_break: int
