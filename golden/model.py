@@ -11,7 +11,7 @@ from .arithmetic import Codes, round_half_up
 from .base import BitExactModel, Columns, Integers
 from .results import Outputs
 from .schedule import Control, Schedule
-from .steps.step import Filtered, Step
+from .steps.base import Filtered, Step
 
 
 class _Update(NamedTuple):

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from ...design.structure import Fixed, Normalised, StepRule, Structure, TwoPath
+from .base import Step
 from .fixed import FixedStep
 from .normalised import NormalisedStep
-from .step import Step
 from .two_path import TwoPathStep
 
 RULES: dict[type[StepRule], Callable[[Any, Structure], Step]] = {

@@ -1,7 +1,7 @@
 """μ·e as it is."""
 
 from ..arithmetic import round_half_even
-from .step import Filtered, Step
+from .base import Filtered, Step
 
 
 class FixedStep(Step):

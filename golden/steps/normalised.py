@@ -2,9 +2,9 @@
 
 from ...design.structure import Normalised, Structure
 from ..arithmetic import Codes, cut, magnitude, round_half_even
+from .base import Filtered, Step
 from .level import Level
 from .logarithm import POWER_TABLE, log2
-from .step import Filtered, Step
 
 
 class NormalisedStep(Step):

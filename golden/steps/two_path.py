@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..arithmetic import Codes
+from .base import Filter, Filtered
 from .double_talk import DoubleTalkDetector
 from .normalised import NormalisedStep
-from .step import Filter, Filtered
 
 
 class TwoPathStep(NormalisedStep):
