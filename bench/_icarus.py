@@ -10,23 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 from ssslms.design import Design
 from ssslms.hdl.top import top_ports
+from ssslms.jobs import job_of
 from ssslms.sim.tools import Simulator as Tool
 from ssslms.synth.netlist.glitches import GlitchSimulator
 from ssslms.synth.netlist.netlist import ONE, Netlist
 from ssslms.synth.netlist.simulator import CLOCKS_PER_WORD, Simulator, count_settled
 from ssslms.synth.netlist.verilog import net_names, structural_verilog
 from ssslms.synth.netlist.words import Words, pack, transpose
-from ssslms.synth.power.workload import built_in_workload
 
 Counts = NDArray[np.int64]
 
 
 def filter_inputs(design: Design, netlist: Netlist, clocks: int, stimuli: int = 1) -> Words:
     """A clock of reset, and then PAM-5 on every clock."""
-    workload, field = built_in_workload(design, clocks, stimuli), design.interface.field_bits
+    signals, field = job_of(design).power_stimuli(clocks, stimuli), design.interface.field_bits
     ports = {port.name: np.full((clocks, 1), port.default) for port in top_ports(design)}
     ports["rst"][0], ports["s_axis_tvalid"][:] = 1, 1
-    ports["s_axis_tdata"] = (workload.x[..., 0] % 2**field | workload.d << field).T
+    ports["s_axis_tdata"] = (signals.x[..., 0] % 2**field | signals.d << field).T
     return np.hstack([pack(ports[name], len(nets)) for name, nets in netlist.inputs.items()])
 
 

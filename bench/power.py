@@ -17,12 +17,12 @@ import numpy as np
 from _icarus import filter_inputs, own_toggles
 from ssslms.design import load_design
 from ssslms.hdl.export import export
+from ssslms.jobs.made_up import Stimuli
 from ssslms.signals import channels, stimuli
 from ssslms.synth.cells.liberty import read_liberty
 from ssslms.synth.netlist.costs import net_costs
 from ssslms.synth.netlist.mapping import synthesise
-from ssslms.synth.power.estimate import default_workload, estimate
-from ssslms.synth.power.workload import Workload
+from ssslms.synth.power.estimate import default_stimuli, estimate
 
 SG13G2 = "liberty/sg13g2_stdcell_typ_1p20V_25C.lib"
 
@@ -38,7 +38,7 @@ def core(preset, *settings, liberty=None):
 
 
 def measure(design, netlist, modes=False, **stimulus):
-    return estimate(design, netlist, default_workload(design, netlist, **stimulus), modes=modes)[0]
+    return estimate(design, netlist, default_stimuli(design, netlist, **stimulus), modes=modes)[0]
 
 
 def speed():
@@ -68,8 +68,8 @@ def ratios():
         x = np.concatenate(_data.utterances())
         d = channels.received(np.random.default_rng(0), x, _data.echo_path("d2"), 30)
         x, d = (stimuli.to_codes(signal, design.formats.sample)[None] for signal in (x, d))
-        workload = Workload("speech", x[..., None], d, recorded=True)
-        results["speech through G.168 D2"] = estimate(design, netlist, workload)[0]
+        stimuli = Stimuli("speech", x[..., None], d, recorded=True)
+        results["speech through G.168 D2"] = estimate(design, netlist, stimuli)[0]
     for name, result in results.items():
         run = result.experiment
         print(

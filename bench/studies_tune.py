@@ -14,7 +14,7 @@ import numpy as np
 from ssslms.design import load_design
 from ssslms.signals import channels
 from ssslms.studies.goal import Goal
-from ssslms.studies.tuning.judge import Judge
+from ssslms.studies.tuning.evaluation import Evaluator
 from ssslms.studies.tuning.steps import scale_steps
 from ssslms.studies.tuning.tuner import tune_design
 from ssslms.studies.workloads import Channel, Recorded, Use
@@ -43,20 +43,20 @@ def cases():
 
 def grid(design, converged_in):
     """10 × 10 steps, 5 periods and 2 warm-ups."""
-    ssslms_octaves = (-2, 1.5) if design.normalise else (-1, 4)
-    periods = (0, 2, 4, 8, 16) if design.update == "blend" else (1, 2, 4, 8, 16)
+    ssslms_octaves = (-2, 1.5) if design.structure.step.follows_level else (-1, 4)
+    periods = (0 if design.structure.update.epsilon else 1, 2, 4, 8, 16)
     for lms, ssslms, period, warmup in itertools.product(
         np.linspace(-1.5, 1, 10), np.linspace(*ssslms_octaves, 10), periods, (0, converged_in // 8)
     ):
         yield scale_steps(design, 2**lms, 2**ssslms).replace(lms_period=period, warmup=warmup)
 
 
-def best_of(judge, designs):
+def best_of(evaluator, designs):
     with ThreadPoolExecutor(worker_count(-1)) as pool:
         # Quickest first, so that few points need the trials at other levels.
-        quick = sorted(pool.map(lambda d: judge.verdict(d, 0), designs), key=lambda v: v.score)
-    verdicts = (judge.verdict(verdict.design) for verdict in quick)
-    return next(verdict for verdict in verdicts if verdict.passed)
+        quick = sorted(pool.map(lambda d: evaluator.evaluate(d, 0), designs), key=lambda v: v.score)
+    evaluations = (evaluator.evaluate(evaluation.design) for evaluation in quick)
+    return next(evaluation for evaluation in evaluations if evaluation.passed)
 
 
 def main(wanted):
@@ -70,17 +70,17 @@ def main(wanted):
         tuning = tune_design(design, workload, goal, threads=worker_count(-1))
         seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
         recorded = isinstance(workload, Recorded)
-        judge = Judge(
+        evaluator = Evaluator(
             design,
             replace(workload, seed=FRESH_SEED),
             goal,
-            Use.JUDGE,
+            Use.TEST,
             runs=8 if recorded else FRESH_RUNS,
             samples=3 * tuning.before.samples_to_goal,
             trusted_mu_lms=design.steps.mu_lms,
         )
-        before, after = (judge.verdict(each) for each in (design, tuning.after.design))
-        best = best_of(judge, grid(design, round(before.samples)))
+        before, after = (evaluator.evaluate(each) for each in (design, tuning.after.design))
+        best = best_of(evaluator, grid(design, round(before.samples)))
         print(
             f"{name:11} {preset:10} {seconds:7.1f} {cpu:5.1f} "
             f"{before.samples:7.0f} {after.samples:7.0f} "

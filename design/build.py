@@ -54,6 +54,11 @@ class Array:
     """At or below what its preset reaches on a mid-range part."""
 
     @property
+    def label(self) -> str:
+        """The name in a sentence."""
+        return self.name
+
+    @property
     def sum_stages(self) -> tuple[str, ...]:
         """The registered stages on the way to the sum of the terms."""
         return ()
@@ -136,6 +141,10 @@ class Folded(Array):
     output_stages = ("offer",)
     turn_stages: ClassVar[tuple[str, ...]] = ("ready", *INPUT_STAGES)
     """From one sample's μ·e to the start of the next."""
+
+    @property
+    def label(self) -> str:
+        return f"folded on {self.sections} lane{'s' * (self.sections > 1)}"
 
     @property
     def sum_stages(self) -> tuple[str, ...]:

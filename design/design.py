@@ -169,6 +169,29 @@ class Design(BaseModel):
         return self.build.timing
 
     @property
+    def title(self) -> str:
+        return f"{self.name}: {self.description}"
+
+    @property
+    def description(self) -> str:
+        """The core in a few words, for the head of a report."""
+        structure = self.structure
+        inputs = f"{self.inputs} × " * (self.inputs > 1)
+        taps = f"{inputs}{self.taps:,} tap{'s' * (self.taps > 1)}"
+        rule = f"{structure.step.adjective} {structure.update.label}".lstrip()
+        return f"{taps}, {rule}, {self.build.array.label}"
+
+    @property
+    def unused_keys(self) -> set[str]:
+        """The keys that `resolved` gives a value, and that this core's kinds ignore."""
+        used = {
+            "regularisation": self.normalise,
+            "epsilon": self.update == "blend",
+            "mu_ssslms": self.update != "lms",
+        }
+        return {key for key in used if not used[key]}
+
+    @property
     def epsilon_shift(self) -> int:
         """ε is 2 to the minus this."""
         # With a fixed step, ε = 1/taps would leave too little to lift a weight from zero.

@@ -42,6 +42,7 @@ def lower_structure(design: Design) -> Structure:
             steps.warmup, steps.lms_period, design.gear_shifts, leak, design.timing.update_delay
         ),
         initial_weights=tuple(map(formats.weight.code, weights)),
+        given_weights=design.initial_weights,
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from .formats import Format
@@ -29,6 +29,8 @@ class Steps:
     warmup_bits: int
     lms_period: int
     lms_period_bits: int
+    input_rms: float = field(compare=False)
+    """The level of x that the core is meant for, as a fraction of full scale."""
 
 
 def derive_steps(design: Design) -> Steps:
@@ -60,6 +62,7 @@ def derive_steps(design: Design) -> Steps:
         warmup_bits=max(16, design.warmup.bit_length()),
         lms_period=period,
         lms_period_bits=max(8, period.bit_length()),
+        input_rms=design.input_rms,
     )
 
 

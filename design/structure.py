@@ -4,10 +4,11 @@ Each kind has a file of its name in `hdl/` and in `golden/`. Its `stages` name t
 a clock each where the hardware registers them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from .formats import Formats
+from .steps import Steps
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,8 @@ class StepRule:
     """Whether the step suits itself to the level of x."""
     has_foreground: ClassVar[bool] = False
     """Whether each tap has a second weight, which filters and does not adapt."""
+    adjective: ClassVar[str] = ""
+    """What goes before the update's name in a sentence."""
 
     @property
     def needs_magnitudes(self) -> bool:
@@ -95,6 +98,7 @@ class Normalised(StepRule):
 
     stages = ("logarithm", "ratio", "operands", "multiply", "limit")
     follows_level = True
+    adjective = "normalised"
 
     @property
     def needs_magnitudes(self) -> bool:
@@ -118,6 +122,26 @@ class UpdateRule:
     """The name in a sentence."""
     proportionate: ClassVar[bool] = True
     """Whether it has steps of its own, which follow |w|, between its LMS steps."""
+    vanishes_at_zero: ClassVar[bool] = False
+    """Whether those steps go as |w| alone, so that only an LMS step can change a weight's sign."""
+
+    @property
+    def step_names(self) -> tuple[str, ...]:
+        """The fields of `Steps` that it uses."""
+        return ("mu_lms", "mu_ssslms") if self.proportionate else ("mu_lms",)
+
+    @property
+    def epsilon(self) -> float | None:
+        """What its own steps add to |w|."""
+        return None
+
+    def main_step(self, steps: Steps) -> float:
+        """The step to quote beside another filter's."""
+        return steps.mu_lms
+
+    def step_at_zero(self, steps: Steps) -> float:
+        """What multiplies e·x to move a weight that is zero."""
+        return steps.mu_lms
 
 
 @dataclass(frozen=True)
@@ -131,7 +155,7 @@ class Lms(UpdateRule):
 class Ssslms(UpdateRule):
     """|w|·x."""
 
-    name, label = "ssslms", "SSSLMS"
+    name, label, vanishes_at_zero = "ssslms", "SSSLMS", True
 
 
 @dataclass(frozen=True)
@@ -141,6 +165,16 @@ class Blend(UpdateRule):
     epsilon_shift: int
 
     name, label = "blend", "blend"
+
+    @property
+    def epsilon(self) -> float:
+        return 2.0**-self.epsilon_shift
+
+    def main_step(self, steps: Steps) -> float:
+        return steps.mu_ssslms
+
+    def step_at_zero(self, steps: Steps) -> float:
+        return steps.mu_ssslms * self.epsilon
 
 
 @dataclass(frozen=True)
@@ -179,6 +213,8 @@ class Structure:
     schedule: Schedule
     initial_weights: tuple[int, ...]
     """Codes, input by input."""
+    given_weights: tuple[float, ...] | None = field(default=None, compare=False)
+    """The same weights as the design gives them, if it does."""
 
     @property
     def lead(self) -> int:

@@ -12,6 +12,8 @@ from ..common.errors import InputError
 from ..common.progress import progress
 from ..design import Design
 from ..hdl.export import export
+from ..jobs.made_up import Stimuli
+from ..jobs.paths import CHANNELS
 from ..report.power import write_report
 from ..signals.coding import REALS, Coding
 from ..signals.files import Recording, open_recording
@@ -23,12 +25,11 @@ from ..synth.power.estimate import (
     MAX_SAMPLES,
     MIN_SAMPLES,
     affordable_samples,
-    default_workload,
+    default_stimuli,
     estimate,
 )
 from ..synth.power.results import PowerResult
 from ..synth.power.saif import gate_saif, rtl_saif
-from ..synth.power.workload import CHANNELS, Workload
 from .folders import design_record, evidence_folder, note_other_core
 
 TARGETS = ("gates", "ecp5", "ice40", "xilinx", "gowin")
@@ -82,15 +83,15 @@ def power(
         warnings = []
         if recording:
             limit = samples or min(affordable_samples(design, gates), MAX_SAMPLES)
-            workload = _recorded(recording, limit)
+            stimuli = _recorded(recording, limit)
             if not samples and recording.samples > limit:
                 warnings.append(
                     f"only the first {limit:,} of {recording.samples:,} samples were simulated: "
                     "--samples takes more, and longer"
                 )
         else:
-            workload = default_workload(design, gates, samples, channel, pam_spacing)
-        result, activity = estimate(design, gates, workload, clock_mhz=clock_mhz, target=target)
+            stimuli = default_stimuli(design, gates, samples, channel, pam_spacing)
+        result, activity = estimate(design, gates, stimuli, clock_mhz=clock_mhz, target=target)
         result = replace(result, files=files, warnings=(*warnings, *result.warnings))
 
         _write(paths["saif"], rtl_saif(gates, activity, clock_mhz))
@@ -139,21 +140,25 @@ def _open(
         raise InputError("--x and --d go together: give both, or neither for built-in stimuli")
     xs = [str(each) for each in ([x] if isinstance(x, str | Path) else x)]
     recording = open_recording(
-        xs, str(d), sample_bits=design.sample_bits, coding=coding, inputs=design.inputs
+        xs,
+        str(d),
+        sample_bits=design.formats.sample.bits,
+        coding=coding,
+        inputs=design.structure.lines.inputs,
     )
     if recording.samples < MIN_SAMPLES:
         raise InputError(f"{xs[0]} has {recording.samples} samples: power needs {MIN_SAMPLES}")
     return recording
 
 
-def _recorded(recording: Recording, limit: int) -> Workload:
+def _recorded(recording: Recording, limit: int) -> Stimuli:
     blocks, length = [], 0
     for block in recording.blocks():
         blocks.append(block)
         if (length := length + len(block[1])) >= limit:
             break
     x, d = (np.concatenate(signal)[None, :limit] for signal in zip(*blocks, strict=True))
-    return Workload(", ".join(path.name for path in recording.paths), x, d, recorded=True)
+    return Stimuli(", ".join(path.name for path in recording.paths), x, d, recorded=True)
 
 
 def _write(path: Path, lines: Iterable[str]) -> None:

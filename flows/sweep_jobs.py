@@ -15,7 +15,7 @@ import numpy as np
 from ..common.errors import SsslmsError, ToolError
 from ..design import Design
 from ..hdl.export import export
-from ..signals.stimuli import to_codes
+from ..jobs.made_up import Stimuli
 from ..studies.goal import Goal
 from ..studies.sweep import quality
 from ..studies.sweep.results import Figures
@@ -23,13 +23,12 @@ from ..studies.workloads import Recorded, Workload
 from ..synth.fpga.results import FpgaArea
 from ..synth.netlist.mapping import synthesise
 from ..synth.power import estimate
-from ..synth.power.workload import Workload as Stimuli
 from .synth import synth
 
 # The quickest first.
 MEASURES = ("quality", "energy", "area", "fmax")
 
-_FOLDERS_THAT_DECIDE_FIGURES = ("design", "signals", "golden", "hdl", "synth", "studies")
+_FOLDERS_THAT_DECIDE_FIGURES = ("design", "signals", "golden", "hdl", "jobs", "synth", "studies")
 
 
 @dataclass(frozen=True)
@@ -130,16 +129,13 @@ def _measure(job: Job, workload: Workload | None, scratch: Path) -> Figures:
 
 def _energy(design: Design, workload: Workload | None, scratch: Path) -> Figures:
     netlist = synthesise(export(design), log=scratch / "yosys.log")
-    stimuli = estimate.default_workload(design, netlist)
+    stimuli = estimate.default_stimuli(design, netlist)
     if workload:
         recorded = isinstance(workload, Recorded)
         most = min(estimate.affordable_samples(design, netlist), estimate.MAX_SAMPLES)
         runs = quality.trials(
             design, workload, len(stimuli.d), most if recorded else stimuli.samples
         )
-        x, d = (
-            to_codes([getattr(run, name) for run in runs], design.formats.sample) for name in "xd"
-        )
-        stimuli = Stimuli("the sweep's signals", x, d, recorded=recorded)
+        stimuli = Stimuli.of("the sweep's signals", runs, design.formats.sample, recorded=recorded)
     result, _ = estimate.estimate(design, netlist, stimuli, modes=False)
     return {"energy_pj_per_sample": round(result.headline.total.energy, 2)}

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ..common.errors import InputError, ToolError
 from ..design import Design
+from ..jobs import job_of
 from ..studies.goal import Goal
 from ..studies.sweep.grid import Point
-from ..studies.sweep.quality import built_in_channel
 from ..studies.sweep.results import Row, SweepResult
 from ..studies.workload_files import WorkloadFiles
-from ..studies.workloads import Workload
+from ..studies.workloads import Channel, Workload
 from ..synth.fpga.nextpnr import require_nextpnr
 from ..synth.fpga.parts import DEFAULT_DEVICES, Part, find_part
 from .sweep_jobs import MEASURES, Job, columns, source_digest, workload_digest
@@ -73,7 +73,8 @@ def plan(
     def jobs(design: Design) -> list[Job]:
         name = own_name
         if name is None:
-            made = built_in_channel(design, longest, files.noise_db, files.seed)
+            response = job_of(design).built_in_response(longest, files.seed)
+            made = Channel(response, files.noise_db, files.seed)
             workloads[name := workload_digest(made)] = made
         every = {
             "quality": Job("quality", design, source, workload=name, goal=goal),

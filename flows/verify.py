@@ -14,6 +14,7 @@ from ..common.ledger import sha256
 from ..design import Design
 from ..design.files import to_toml
 from ..hdl.export import to_verilog
+from ..jobs import job_of
 from ..signals.coding import REALS, Coding
 from ..signals.files import Recording
 from ..signals.scenario import Controls, Event, Read, Samples, Scenario
@@ -22,7 +23,6 @@ from ..sim.junit import write_junit
 from ..sim.regression import NoSimulatorError, Regression, choose_simulator
 from ..sim.results import Case, VerifyResult
 from .folders import evidence_folder, note_other_core
-from .run import open_job
 
 __all__ = ["NoSimulatorError", "verify"]
 
@@ -72,9 +72,9 @@ def verify(
 
     inputs, own = [*sources], []
     if xs and d is not None:
-        job = open_job(design, xs, d, coding, train)
-        own.append(_own_signals(design, job.recording, job.train))
-        inputs += job.recording.paths
+        playback = job_of(design).playback(xs, d, coding, train)
+        own.append(_own_signals(design, playback.recording, playback.train))
+        inputs += playback.recording.paths
     regression = Regression.of(design, seed, length, sources, own)
     regression = regression.only(tests) if tests else regression
     folder = evidence_folder(design, output, "verify", checked, inputs)
@@ -166,10 +166,10 @@ def _own_signals(design: Design, recording: Recording, train: int) -> Scenario:
     events: list[Event] = []
     start = 0
     for x, d in recording.blocks():
-        training = np.arange(start, start + len(d)) < train + design.reference_delay
+        training = np.arange(start, start + len(d)) < train + design.structure.error.delay
         events.append(Samples(x, d, Controls(train=training)))
         start += len(d)
-    return Scenario(OWN_SIGNALS, (*events, *[Read()] * design.weight_access))
+    return Scenario(OWN_SIGNALS, (*events, *[Read()] * design.build.weight_access))
 
 
 def _refuse_huge_waves(size: float) -> None:

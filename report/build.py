@@ -13,7 +13,7 @@ from .terminal import Kind, print_fields, print_heading, print_note
 
 
 def show(result: BuildResult) -> None:
-    print_heading(f"{result.design.name}: {_description(result)}")
+    print_heading(f"{result.design.title}, {_word_lengths(result)}")
     print_fields(_headlines(result))
     for kind, text in _verdicts(result):
         print_note(text, kind)
@@ -23,12 +23,12 @@ def show(result: BuildResult) -> None:
 def write_report(path: Path, result: BuildResult) -> None:
     design = result.design
     keys = dict(result.manifest["design"])
-    keys["initial_weights"] = "see the manifest" if design.initial_weights else "zeros"
+    keys["initial_weights"] = "see the manifest" if design.structure.given_weights else "zeros"
     write_page(
         path,
         "build.html.j2",
         title=design.name,
-        description=_description(result),
+        description=f"{design.description}, {_word_lengths(result)}",
         result=result,
         headlines=_headlines(result),
         verdicts=_verdicts(result),
@@ -54,16 +54,9 @@ def learning_plot(shown: Demonstration) -> Figure:
     return figure
 
 
-def _description(result: BuildResult) -> str:
-    design = result.design
-    taps = f"{design.inputs} × {design.taps}" if design.inputs > 1 else str(design.taps)
-    rule = "normalised " * design.normalise + design.update.replace("lms", "LMS").replace(
-        "sss", "SSS"
-    )
-    return (
-        f"{taps}-tap {design.architecture} {rule} filter, {design.sample_bits}-bit samples, "
-        f"{design.weight_bits}-bit weights"
-    )
+def _word_lengths(result: BuildResult) -> str:
+    formats = result.design.formats
+    return f"{formats.sample.bits}-bit samples, {formats.coefficient.bits}-bit weights"
 
 
 def _headlines(result: BuildResult) -> list[tuple[str, str]]:

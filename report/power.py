@@ -192,7 +192,7 @@ def _clock(result: PowerResult) -> str:
 
 
 def _mode_name(result: PowerResult) -> str:
-    return "blend" if result.design.update == "blend" else "SSSLMS"
+    return result.design.structure.update.label
 
 
 def _words(name: str) -> str:

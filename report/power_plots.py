@@ -28,7 +28,7 @@ def over_time(result: PowerResult) -> Figure:
     left, right = panels[0, 0], panels[0, -1]
     _stack(right, result, result.timeline, "The design's own schedule")
     if experiment:
-        mode = "blend" if result.design.update == "blend" else "SSSLMS"
+        mode = result.design.structure.update.label
         _stack(left, result, experiment.timeline, f"LMS, then {mode} from {experiment.switch:,}")
         left.axvline(experiment.switch, color=BLACK, linewidth=0.8, linestyle=":")
         level = _height(result, experiment.lms.total)

@@ -4,19 +4,21 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..studies.run.results import Reals, RunResult
+from ..jobs.results import Eye, Reals
+from ..studies.run.results import RunResult
 from .plotting import BLUE, GREY, PALETTE, YELLOW, new_figure, style
 
 _MOST_STEMS = 256
 
 
 def plot(result: RunResult) -> Figure:
-    figure, axes = new_figure(3 if result.link else 2, height=8.5 if result.link else 6)
-    if result.link:
+    eye = result.traces.eye
+    figure, axes = new_figure(3 if eye else 2, height=8.5 if eye else 6)
+    if eye:
         cell = axes[0].get_subplotspec()
         axes[0].remove()
         before, after = cell.subgridspec(1, 2).subplots(sharey=True)
-        _draw_levels(before, after, result)
+        _draw_levels(before, after, result, eye)
     _draw_errors(axes[-2], result)
     _draw_weights(axes[-1], result)
     return figure
@@ -29,7 +31,7 @@ def _time(result: RunResult, samples: Reals) -> Reals:
 def _label_time(axes: Axes, result: RunResult) -> None:
     axes.set_xlabel("time (s)" if result.rate else "sample")
     axes.set_xlim(0, result.samples / (result.rate or 1))
-    if result.link and (end := result.link.train + result.design.reference_delay) < result.samples:
+    if (eye := result.traces.eye) and (end := eye.training_ends) < result.samples:
         axes.axvline(end / (result.rate or 1), color=GREY, linestyle="--", label="training ends")
 
 
@@ -47,7 +49,7 @@ def _draw_errors(axes: Axes, result: RunResult) -> None:
         label = name if not core else "this core" if result.comparisons else "error"
         width, layer = (1.3, 3) if core else (0.8, 2)
         axes.plot(time, decibels(power), color=colour, linewidth=width, zorder=layer, label=label)
-    if result.design.protect:
+    if traces.protecting is not None:
         axes.fill_between(
             time,
             0,
@@ -64,26 +66,25 @@ def _draw_errors(axes: Axes, result: RunResult) -> None:
 
 
 def _draw_weights(axes: Axes, result: RunResult) -> None:
-    design = result.design
-    taps = np.arange(design.taps)
+    lines = result.design.structure.lines
+    taps = np.arange(lines.taps)
     for index, weights in enumerate(result.weights):
         colour = PALETTE[index % len(PALETTE)]
-        if design.total_taps <= _MOST_STEMS:
+        if lines.total_taps <= _MOST_STEMS:
             axes.vlines(taps, 0, weights, color=colour, linewidth=1)
             axes.plot(taps, weights, ".", color=colour, label=f"input {index}")
         else:
             axes.plot(taps, weights, color=colour, linewidth=1, label=f"input {index}")
-    axes.set_xlabel(f"tap, after a delay of {design.bulk_delay}" if design.bulk_delay else "tap")
+    axes.set_xlabel(f"tap, after a delay of {lines.delay}" if lines.delay else "tap")
     axes.set_ylabel("weight")
     axes.set_title("Final weights", loc="left")
-    if 1 < design.inputs <= len(PALETTE):
+    if 1 < lines.inputs <= len(PALETTE):
         _legend(axes)
 
 
-def _draw_levels(before: Axes, after: Axes, result: RunResult) -> None:
-    samples, x, y = result.traces.points.T
-    lost = result.link and not result.link.locked
-    titles = "Before: x", "After: y, with lock lost" if lost else "After: y"
+def _draw_levels(before: Axes, after: Axes, result: RunResult, eye: Eye) -> None:
+    samples, x, y = eye.points.T
+    titles = "Before: x", "After: y" if eye.locked else "After: y, with lock lost"
     for axes, values, title in zip((before, after), (x, y), titles, strict=True):
         style(axes)
         axes.plot(_time(result, samples), values, ".", color=BLUE, markersize=1.5, alpha=0.5)
@@ -91,8 +92,8 @@ def _draw_levels(before: Axes, after: Axes, result: RunResult) -> None:
         axes.locator_params(axis="x", nbins=4)
         _label_time(axes, result)
     before.set_ylabel("level")
-    if len(result.design.slicer_levels) <= 8:
-        before.set_yticks(result.design.slicer_levels)
+    if len(eye.levels) <= 8:
+        before.set_yticks(eye.levels)
 
 
 def _legend(axes: Axes) -> None:

@@ -74,8 +74,7 @@ def write_report(path: Path, result: SignoffResult) -> None:
 
 
 def _subject(result: SignoffResult) -> str:
-    design = result.design
-    return f"{design.name}: {design.total_taps:,} taps, {design.architecture}, seed {result.seed}"
+    return f"{result.design.title}, seed {result.seed}"
 
 
 def _cards(result: SignoffResult) -> list[tuple[str, str]]:

@@ -65,13 +65,9 @@ def hertz(rate: float) -> str:
 
 
 def _title(result: SynthResult) -> str:
-    design, area, lanes = result.design, result.area, result.design.timing.lanes
-    shape: str = design.architecture
-    if shape == "folded":
-        shape += f" on {lanes} lane{'s' * (lanes > 1)}"
+    area = result.area
     where = area.family if isinstance(area, FpgaArea) else f"{area.library} gates"
-    taps = f"{design.total_taps:,} tap{'s' * (design.total_taps > 1)}"
-    return f"{design.name}: {taps}, {shape}, in {result.fit.device if result.fit else where}"
+    return f"{result.design.title}, in {result.fit.device if result.fit else where}"
 
 
 def cards(result: SynthResult) -> list[tuple[str, str]]:
@@ -93,7 +89,7 @@ def cards(result: SynthResult) -> list[tuple[str, str]]:
 def _tables(result: SynthResult) -> list[_Table]:
     area, design = result.area, result.design
     shares = {"a tap": design.total_taps}
-    if design.architecture == "folded" and design.timing.lanes > 1:
+    if design.build.array.time_shared and design.timing.lanes > 1:
         shares["a lane"] = design.timing.lanes
     if isinstance(area, Area):
         return [_gate_table(area, design.total_taps)]

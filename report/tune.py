@@ -78,7 +78,7 @@ def plot(tuning: Tuning) -> Figure:
         axes.axhline(tuning.goal_db, color=GREY, linestyle=":", label="Goal")
         times = [c.samples_to_goal or c.samples[-1] for c in (before, after)]
         axes.set_xlim(0, min(2.5 * max(*times, 10), after.samples[-1]))
-        stressed = tuning.after.design.normalise and before.name == "+6 dB"
+        stressed = tuning.after.design.structure.step.follows_level and before.name == "+6 dB"
         axes.set(title=_PLOTTED[before.name] + ", with larger steps" * stressed, xlabel="Samples")
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.legend(fontsize=9, loc="lower right" if tuning.metric == "erle" else "upper right")

@@ -1,5 +1,6 @@
 """A self-checking plain-Verilog testbench, for simulators that have no cocotb."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from ..design.interface import Group
 from ..golden.compiled import CompiledModel
 from ..hdl.registers_map import WORD_BITS, register_map
 from ..hdl.top import top_ports
-from ..signals import channels, stimuli
+from ..jobs.made_up import pam, through_channel
+from ..signals import channels
 from ..signals.scenario import Controls
 
 # Event-driven simulators take time in proportion to taps × samples.
@@ -25,11 +27,11 @@ def standalone_testbench(design: Design) -> str:
     rng = np.random.default_rng(0)
     sample, field = design.formats.sample, design.interface.field_bits
     count = min(max(_TAP_SAMPLES // design.total_taps, _MIN_SAMPLES), _MAX_SAMPLES)
-    count += max(design.bulk_delay, design.reference_delay)
-    x = stimuli.pam(rng, (count, design.inputs)) * min(design.input_rms / 0.35, 1)
-    d = channels.received(rng, x, channels.sparse(rng, design.total_taps), snr_db=40)
-    d = np.concatenate([np.zeros(design.bulk_delay), d])[:count]
-    codes = stimuli.to_codes(np.column_stack([x, d]), sample)
+    count += design.structure.lead
+    lines, source = design.structure.lines, pam(min(design.steps.input_rms / 0.35, 1))
+    sparse = partial(channels.sparse, rng, lines.total_taps)
+    x, d = through_channel(rng, source, (count, lines.inputs), sparse).codes(sample)
+    codes = np.column_stack([x, np.pad(d, (lines.delay, 0))[:count]])
     codes[-40:] = rng.choice([sample.min, sample.max], codes[-40:].shape)
     names = [pin.name for pin in design.interface.pins]
     defaults = [pin.default for pin in design.interface.pins]

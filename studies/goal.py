@@ -5,6 +5,7 @@ from typing import Literal
 
 from ..common.errors import InputError
 from ..design import Design
+from ..jobs import job_of
 from .workloads import Workload
 
 Metric = Literal["erle", "misalignment"]
@@ -27,11 +28,8 @@ class Goal:
 
     def require_measurable(self, workload: Workload, design: Design) -> None:
         if self.metric == "misalignment" and workload.optimum(design) is None:
-            way_out = "" if design.slicer_levels else "add --channel, or "
-            lack = "an equaliser has none" if design.slicer_levels else "signals do not give one"
-            raise InputError(
-                f"misalignment needs a true response, and {lack}: {way_out}ask for --erle"
-            )
+            lack = job_of(design).without_true_weights
+            raise InputError(f"misalignment needs a true response, and {lack}")
 
 
 def goal_from(erle_db: float | None, misalignment_db: float | None) -> Goal | None:

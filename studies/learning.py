@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from ..design import Design
 from ..golden.compiled import CompiledModel
+from ..jobs.made_up import Trial
 from ..signals.scenario import Controls
 from ..signals.stimuli import Reals, to_codes
 from .goal import Metric
-from .workloads import Trial
 
 # Keeps a perfect or a silent run finite, at ±200 dB.
 _LEAST_RATIO = 1e-20
@@ -57,7 +57,7 @@ class Ensemble:
     """Trials of one length, for designs that share `design`'s samples and reference delay."""
 
     def __init__(self, design: Design, trials: list[Trial]) -> None:
-        sample, delay = design.formats.sample, design.reference_delay
+        sample, delay = design.formats.sample, design.structure.error.delay
         self.samples = len(trials[0].d) - trials[0].lead
         self._leads = [trial.lead for trial in trials]
         self._x = [to_codes(trial.x, sample).astype(np.int32) for trial in trials]

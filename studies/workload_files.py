@@ -8,9 +8,9 @@ import numpy as np
 
 from ..common.errors import InputError
 from ..design import Design
-from ..signals import channels
+from ..jobs import Job, job_of
 from ..signals.coding import REALS, Coding
-from ..signals.files import open_recording, read_signal
+from ..signals.files import read_signal
 from ..signals.stimuli import Reals
 from .workloads import Channel, Recorded, Workload
 
@@ -52,70 +52,43 @@ class WorkloadFiles:
 
     def open(self, design: Design) -> tuple[Workload, tuple[Path, ...]]:
         """The workload, checked against `design`, and the files that were read."""
-        response, paths = _read_channel(_listed(self.channel), design)
+        job = job_of(design)
+        response, paths = _read_channel(_listed(self.channel), job.lines.inputs)
         if self.x:
-            recorded, signal_paths = self._read_signals(design, response)
+            recorded, signal_paths = self._read_signals(job, response)
             return recorded, paths + signal_paths
         if response is None:
             raise InputError("name the signals with --x and --d, or a channel with --channel")
-        channel = Channel(response, self.noise_db, self.seed)
-        gain = float(np.linalg.norm(response))
-        _require_headroom(channel.level(design) * (1 if design.slicer_levels else gain), design)
-        return channel, paths
+        _require_headroom(job.output_rms(response), job.quieter_channel)
+        return Channel(response, self.noise_db, self.seed), paths
 
-    def _read_signals(
-        self, design: Design, response: Reals | None
-    ) -> tuple[Recorded, tuple[Path, ...]]:
-        if design.slicer_levels and not self.d:
-            raise InputError("an equaliser needs the symbols as --d, or --channel without --x")
-        if self.d:
-            recording = open_recording(
-                _listed(self.x),
-                str(self.d),
-                sample_bits=design.sample_bits,
-                coding=self.coding,
-                inputs=design.inputs,
-                short_d=bool(design.slicer_levels),
-            )
-            lsb, known = design.formats.sample.lsb, recording.d_samples
-            x, d = (codes[:known].astype(np.float64) * lsb for codes in recording.read())
-            paths = recording.paths
-        else:
+    def _read_signals(self, job: Job, response: Reals | None) -> tuple[Recorded, tuple[Path, ...]]:
+        xs, sample = _listed(self.x), job.structure.formats.sample
+        if not self.d and len(xs) != job.lines.inputs:
+            raise InputError(f"give one --x for each of the design's {job.lines.inputs} input(s)")
+        recording = job.open(xs, self.d or xs[0], self.coding)
+        known = recording.d_samples
+        x, d = (codes[:known].astype(np.float64) * sample.lsb for codes in recording.read())
+        if not self.d:
             assert response is not None
-            x, paths = self._read_inputs(design)
-            rng = np.random.default_rng(self.seed)
-            d = channels.received(rng, x, response.ravel(), self.noise_db)
-            _require_headroom(float(np.sqrt(np.mean(d**2))), None)
+            d = job.d_for(np.random.default_rng(self.seed), x, response, self.noise_db)
+            _require_headroom(float(np.sqrt(np.mean(d**2))))
         for name, values in (("x", x), ("d", d)):
             if not values.any():
-                raise InputError(f"{name} is silent at {design.sample_bits} bits")
-        return Recorded(x, d, response, self.seed), paths
-
-    def _read_inputs(self, design: Design) -> tuple[Reals, tuple[Path, ...]]:
-        specs = _listed(self.x)
-        if len(specs) != design.inputs:
-            raise InputError(f"give one --x for each of the design's {design.inputs} input(s)")
-        recording = open_recording(
-            specs,
-            specs[0],
-            sample_bits=design.sample_bits,
-            coding=self.coding,
-            inputs=design.inputs,
-        )
-        return recording.read()[0].astype(np.float64) * design.formats.sample.lsb, recording.paths
+                raise InputError(f"{name} is silent at {sample.bits} bits")
+        return Recorded(x, d, response, self.seed), recording.paths
 
 
 def _listed(specs: Specs) -> list[str]:
     return [str(specs)] if isinstance(specs, str | Path) else [str(spec) for spec in specs or ()]
 
 
-def _read_channel(specs: list[str], design: Design) -> tuple[Reals | None, tuple[Path, ...]]:
+def _read_channel(specs: list[str], inputs: int) -> tuple[Reals | None, tuple[Path, ...]]:
     if not specs:
         return None, ()
-    if len(specs) != design.inputs:
+    if len(specs) != inputs:
         raise InputError(
-            f"give one --channel for each of the design's {design.inputs} input(s), "
-            f"not {len(specs)}"
+            f"give one --channel for each of the design's {inputs} input(s), not {len(specs)}"
         )
     signals = [read_signal(spec) for spec in specs]
     length = max(len(signal.values) for signal in signals)
@@ -130,9 +103,8 @@ def _read_channel(specs: list[str], design: Design) -> tuple[Reals | None, tuple
     return response, tuple(signal.path for signal in signals)
 
 
-def _require_headroom(output_rms: float, design: Design | None) -> None:
+def _require_headroom(output_rms: float, other_way: str = "") -> None:
     if output_rms > _LOUDEST_RMS:
-        other_way = ", or lower input_rms" if design and not design.slicer_levels else ""
         raise InputError(
             f"the channel's output would clip, at an RMS of {output_rms:.3g} of full scale: "
             f"divide the channel by {output_rms / 0.3:.2g}{other_way}"

@@ -51,6 +51,6 @@ def random_design(rng: np.random.Generator, max_taps: int = 12) -> Design:
         skip_updates=sometimes(True, False),
     )
     # Few designs can have protection, so most of those do.
-    can_protect = design.normalise and architecture == "folded"
+    can_protect = design.structure.step.follows_level and design.build.array.time_shared
     protect = can_protect and rng.random() < 2 / 3
     return design.replace(protect=protect, registers=sometimes(True, False))

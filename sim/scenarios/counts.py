@@ -62,7 +62,7 @@ class _Stream:
         design, response = s.design, s.sparse()
         self.strongest_tap = int(np.abs(response).argmax())
         self.strongest_code = s.weight.code(response[self.strongest_tap] / 2)
-        level = min(max(design.input_rms, 4 * s.sample.lsb), 0.5)
+        level = min(max(design.steps.input_rms, 4 * s.sample.lsb), 0.5)
         x = s.pick([-level, level], (_CYCLE, s.lines.inputs))
         x *= s.rng.uniform(0.8, 1.2, x.shape)
         # A gain that clips is the same in every gear.

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...common.errors import InputError
 from ...design import Design, Format
+from ...jobs.made_up import pam, through_channel
 from ...signals import channels, stimuli
 from ...signals.scenario import (
     ClearFlags,
@@ -97,10 +98,9 @@ class Script:
 
     def echo(self, count: int, response: stimuli.Reals, gain: float = 1) -> tuple[Codes, Codes]:
         """PAM-5 at `gain` times the design's level, and its echo at 40 dB SNR."""
-        level = gain * min(self.design.input_rms / 0.35, 1.9)
-        x = stimuli.pam(self.rng, (count, self.lines.inputs)) * level
-        d = channels.received(self.rng, x, response, snr_db=40)
-        return stimuli.to_codes(x, self.sample), stimuli.to_codes(d, self.sample)
+        source = pam(gain * min(self.design.steps.input_rms / 0.35, 1.9))
+        trial = through_channel(self.rng, source, (count, self.lines.inputs), response)
+        return trial.codes(self.sample)
 
     # Events
 

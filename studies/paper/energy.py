@@ -4,10 +4,10 @@ import numpy as np
 
 from ...design import Design
 from ...hdl.export import export
+from ...jobs import job_of
 from ...synth.netlist.mapping import synthesise
 from ...synth.power.estimate import estimate
 from ...synth.power.results import PAPER_RATIO, Experiment
-from ...synth.power.workload import built_in_workload
 from .results import Claim, Figure, Line, Panel, verdict
 
 SAMPLES = 4000
@@ -22,8 +22,8 @@ def figure_6(design: Design | None = None, samples: int = SAMPLES) -> Figure:
     netlist = synthesise(export(design))
     experiments: dict[int, Experiment] = {}
     for spacing in PAM_SPACINGS:
-        workload = built_in_workload(design, samples, STIMULI, pam_spacing=spacing / 2048)
-        experiment = estimate(design, netlist, workload)[0].experiment
+        stimuli = job_of(design).power_stimuli(samples, STIMULI, pam_spacing=spacing / 2048)
+        experiment = estimate(design, netlist, stimuli)[0].experiment
         assert experiment is not None
         experiments[spacing] = experiment
 
@@ -55,7 +55,7 @@ def figure_6(design: Design | None = None, samples: int = SAMPLES) -> Figure:
         number=6,
         title="Power in each mode",
         method=(
-            f"The whole {design.taps}-tap core in standard cells ({netlist.library.credit}), "
+            f"The whole {design.total_taps}-tap core in standard cells ({netlist.library.credit}), "
             f"glitches included, on {STIMULI} sparse channels. It trains in LMS mode for "
             f"{switch:,} symbols, and then in SSSLMS mode. The table compares the second half of "
             "the run with the same symbols in LMS mode. “About twice” is taken as 1.5 to 2.5. "

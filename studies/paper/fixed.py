@@ -6,11 +6,11 @@ import numpy as np
 
 from ...design import Design
 from ...golden.theory import equal_excess_steps
+from ...jobs.made_up import pam, through_channel
 from ...signals import channels, stimuli
 from ...signals.metrics import finite
 from ...signals.stimuli import Reals
 from ..learning import Curve, Ensemble
-from ..workloads import Trial
 from .results import Claim, Figure, Line, Panel, verdict
 
 RUNS = 50
@@ -45,17 +45,13 @@ def quasi_sparse_channel() -> Reals:
 
 def _compare(design: Design, channel: Reals, runs: int) -> tuple[_Run, _Run, _Run]:
     """LMS with the same `mu_lms`, SSSLMS, and LMS with the same excess error."""
-    trials = []
-    for run in range(runs):
-        rng = np.random.default_rng([1, run])
-        x = stimuli.pam(rng, (SAMPLES, 1))
-        trials.append(Trial(x, channels.received(rng, x, channel, SNR_DB)))
+    rngs = (np.random.default_rng([1, run]) for run in range(runs))
+    trials = [through_channel(rng, pam(), (SAMPLES, 1), channel, SNR_DB) for rng in rngs]
     ensemble = Ensemble(design, trials)
 
     def measure(name: str, core: Design) -> _Run:
-        steps = f"mu_lms = {core.steps.mu_lms:.3g}"
-        if core.update != "lms":
-            steps += f", mu_ssslms = {core.steps.mu_ssslms:.3g}"
+        keys = core.structure.update.step_names
+        steps = ", ".join(f"{key} = {getattr(core.steps, key):.3g}" for key in keys)
         return _Run(f"{name}, {steps}", ensemble.learn(core, (channel, 0.0)).curve("misalignment"))
 
     ssslms = measure("SSSLMS", design)

@@ -4,48 +4,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ...design import Design
-
-Reals = NDArray[np.floating]
-
-
-@dataclass(frozen=True)
-class Level:
-    """RMS levels of x, as fractions of full scale."""
-
-    mean: float
-    loud: float
-    """That of the loud stretches."""
-    input_rms: float | None
-    """The design key's value that fits; None for silence."""
-
-
-@dataclass(frozen=True)
-class Delay:
-    """In samples, by how much d lags x; for a link, by how much x lags d."""
-
-    peak: int
-    first: int
-    last: int
-    bulk_delay: int
-    reference_delay: int
-    """With `bulk_delay`, the design keys' values that fit."""
-
-
-@dataclass(frozen=True)
-class Link:
-    """An equaliser's scores over the last quarter."""
-
-    train: int
-    mse_db: float | None
-    """Of y against the symbols, or against the decisions where d has ended; 0 dB is full scale."""
-    symbol_error_rate: float | None
-    symbol_errors: int
-    symbols_scored: int
-    locked: bool
+from ...jobs.results import Advice, Advised, Delay, Eye, Level, Link, Reals, Wording
 
 
 @dataclass(frozen=True)
@@ -60,24 +20,6 @@ class Comparison:
     mse_db: float | None
 
 
-@dataclass(frozen=True)
-class Advice:
-    topic: str
-    message: str
-    settings: dict[str, Any]
-    """The design keys that would help, on top of the earlier advice."""
-
-
-@dataclass(frozen=True)
-class Trial:
-    """The scores of the design with all advice taken, on the first `samples`."""
-
-    settings: dict[str, Any]
-    samples: int
-    erle_db: float | None
-    mse_db: float | None
-
-
 @dataclass(frozen=True, eq=False)
 class Traces:
     """What the plot shows, at a size that does not grow with the run."""
@@ -88,9 +30,8 @@ class Traces:
     """The mean power of d in each bin."""
     errors: dict[str, Reals]
     """The same for the core's error, and then for each comparison's."""
-    protecting: Reals
-    points: Reals
-    """For a link, rows of sample number, x and y."""
+    protecting: Reals | None
+    eye: Eye | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,10 +50,11 @@ class RunResult:
     link: Link | None
     comparisons: tuple[Comparison, ...]
     advice: tuple[Advice, ...]
-    advised: Trial | None
+    advised: Advised | None
     weights: Reals
     """The final weights, of shape (inputs, taps)."""
     traces: Traces
+    wording: Wording
     files: dict[str, Path]
 
     def to_json(self) -> dict[str, Any]:

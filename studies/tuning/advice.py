@@ -7,9 +7,10 @@ import numpy as np
 
 from ...design import Design
 from ...golden.theory import wiener
+from ...jobs import job_of
 from ...signals.metrics import ratio_db
 from ..workloads import Recorded, Use
-from .judge import Judge, Verdict
+from .evaluation import Evaluation, Evaluator
 from .search import Search, valid
 
 _WORTH_DB = 1.0
@@ -17,11 +18,11 @@ _WIENER_UP_TO_TAPS = 2048
 _WIENER_SAMPLES = 1 << 20
 
 
-def advise(search: Search, best: Verdict, samples: int) -> list[str]:
+def advise(search: Search, best: Evaluation, samples: int) -> list[str]:
     goal, design = search.goal, best.design
-    judge = search.judge(Use.SEARCH, samples)
+    evaluator = search.evaluator(Use.SEARCH, samples)
     advice = []
-    limit = _limit_db(judge, design)
+    limit = _limit_db(evaluator, design)
     if limit is not None and limit > goal.level_db - 1:
         cause = "Noise, or a response" if goal.metric == "erle" else "A response"
         advice.append(
@@ -33,8 +34,10 @@ def advise(search: Search, best: Verdict, samples: int) -> list[str]:
 
     def lowest(candidate: Design) -> float:
         derived = candidate.replace(mu_lms=None, mu_ssslms=None)
-        verdicts = search.verdicts(judge, search.ladder(derived, (1, 1 / 4, 1 / 16)))
-        return min((verdict.settled_db for verdict in verdicts if verdict.stable), default=0)
+        evaluations = search.evaluate_all(evaluator, search.ladder(derived, (1, 1 / 4, 1 / 16)))
+        return min(
+            (evaluation.settled_db for evaluation in evaluations if evaluation.stable), default=0
+        )
 
     reached = min(best.settled_db, lowest(design))
     for keys in _remedies(search, design):
@@ -45,15 +48,15 @@ def advise(search: Search, best: Verdict, samples: int) -> list[str]:
     return advice
 
 
-def _limit_db(judge: Judge, design: Design) -> float | None:
-    if judge.goal.metric == "misalignment":
-        inside, outside = judge.workload.optimum(design) or (np.zeros(1), 0.0)
+def _limit_db(evaluator: Evaluator, design: Design) -> float | None:
+    if evaluator.goal.metric == "misalignment":
+        inside, outside = evaluator.workload.optimum(design) or (np.zeros(1), 0.0)
         return ratio_db(outside, np.sum(inside**2) + outside) if outside else None
     if design.total_taps > _WIENER_UP_TO_TAPS:
         return None
-    workload = judge.workload
+    workload = evaluator.workload
     # The fit starts at rest, as a recording does and an excerpt of it does not.
-    signals = workload if isinstance(workload, Recorded) else judge.trials[0]
+    signals = workload if isinstance(workload, Recorded) else evaluator.trials[0]
     count = min(len(signals.d), _WIENER_SAMPLES)
     # A fit on few samples a tap would take some of the noise for signal.
     if count < 8 * design.total_taps:
@@ -70,11 +73,9 @@ def _remedies(search: Search, design: Design) -> list[dict[str, Any]]:
         {"guard_bits": design.guard_bits + 4},
         {"weight_int_bits": design.weight_int_bits + 2, "weight_bits": design.weight_bits + 2},
     ]
-    response = search.workload.response
-    if response is not None and not design.slicer_levels:
-        energy = np.cumsum(np.pad(np.sum(response**2, 0), (1, design.taps)))
-        first = int(np.argmax(energy[design.taps :] - energy[: -design.taps]))
-        remedies.append({"bulk_delay": first + design.reference_delay})
-    if isinstance(search.workload, Recorded) and not design.normalise:
-        remedies.append({"normalise": True})
+    job, response = job_of(design), search.workload.response
+    if response is not None:
+        remedies += job.remedies(response)
+    if isinstance(search.workload, Recorded):
+        remedies += job.step.remedies_for_pauses()
     return remedies

@@ -20,13 +20,13 @@ class Condition:
     settled_db: float
     stable: bool
     binding: bool
-    """False for a held LMS step that is no larger than the user's own."""
+    """False for LMS steps alone that are no larger than the user's own."""
     samples: NDArray[np.int64]
     curve_db: NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Judged:
+class Performance:
     design: Design
     conditions: tuple[Condition, ...]
     """The level as given comes first."""
@@ -44,7 +44,7 @@ class Judged:
         return all(condition.stable for condition in self.conditions if condition.binding)
 
     def to_json(self) -> dict[str, Any]:
-        def figures(of: Judged | Condition) -> dict[str, Any]:
+        def figures(of: Performance | Condition) -> dict[str, Any]:
             return {key: getattr(of, key) for key in ("samples_to_goal", "settled_db", "stable")}
 
         return figures(self) | {"conditions": {c.name: figures(c) for c in self.conditions}}
@@ -54,8 +54,8 @@ class Judged:
 class Tuning:
     metric: Literal["erle", "misalignment"]
     goal_db: float
-    before: Judged
-    after: Judged
+    before: Performance
+    after: Performance
     """The best design found. It is unstable only if every design tried was."""
     designs_tried: int
     runs: int
@@ -70,13 +70,7 @@ class Tuning:
     def changes(self) -> dict[str, tuple[Any, Any]]:
         """The keys whose value in force has changed, each before and after."""
         before, after = self.before.design.resolved(), self.after.design.resolved()
-        unused = {"initial_weights", "slicer_levels"}
-        if not self.after.design.normalise:
-            unused.add("regularisation")
-        if self.after.design.update != "blend":
-            unused.add("epsilon")
-        if self.after.design.update == "lms":
-            unused.add("mu_ssslms")
+        unused = {"initial_weights", "slicer_levels", *self.after.design.unused_keys}
         changed = [key for key in before if key not in unused and before[key] != after[key]]
         return {key: (before[key], after[key]) for key in changed}
 

@@ -5,7 +5,8 @@ from functools import partial
 
 from ...common.progress import progress
 from ...design import Design
-from .judge import Judge, Verdict
+from ...jobs import job_of
+from .evaluation import Evaluation, Evaluator
 from .search import Search, valid
 from .steps import scale_steps
 
@@ -27,7 +28,9 @@ _MOST_GUARD_BITS = 16
 Cut = Callable[[Design, int], Design]
 
 
-def shrink(search: Search, judge: Judge, tuned: Verdict, slowest: float) -> list[Verdict]:
+def shrink(
+    search: Search, evaluator: Evaluator, tuned: Evaluation, slowest: float
+) -> list[Evaluation]:
     """Ever smaller designs, from `tuned` on, that pass and take at most `slowest` samples."""
     trail = [tuned]
     with progress("Cutting taps and bits"):
@@ -37,7 +40,7 @@ def shrink(search: Search, judge: Judge, tuned: Verdict, slowest: float) -> list
             while fails - works > 1:
                 amount = (works + fails) // 2
                 design = valid(partial(cut, start, amount))
-                if found := design and _retuned(search, judge, start, design, slowest):
+                if found := design and _retuned(search, evaluator, start, design, slowest):
                     works = amount
                     trail.append(found)
                 else:
@@ -46,16 +49,15 @@ def shrink(search: Search, judge: Judge, tuned: Verdict, slowest: float) -> list
 
 
 def _retuned(
-    search: Search, judge: Judge, larger: Design, design: Design, slowest: float
-) -> Verdict | None:
-    # An unnormalised LMS step is as bold as before when it grows as the taps fall.
-    growth = 1 if design.normalise else (larger.total_taps + 2) / (design.total_taps + 2)
+    search: Search, evaluator: Evaluator, larger: Design, design: Design, slowest: float
+) -> Evaluation | None:
+    growth = job_of(design).step.growth_from(larger)
     factors = [(lms * growth, ssslms) for lms, ssslms in _RETUNING] + [(1, 1)]
     designs = list(dict.fromkeys(scale_steps(design, *pair, search.keep) for pair in factors))
     for batch in (designs[:2], designs[2:]):
-        for verdict in search.verdicts(judge, batch, Verdict.score_at(slowest)):
-            if verdict.passed and verdict.samples <= slowest:
-                return verdict
+        for evaluation in search.evaluate_all(evaluator, batch, Evaluation.score_at(slowest)):
+            if evaluation.passed and evaluation.samples <= slowest:
+                return evaluation
     return None
 
 
@@ -63,7 +65,7 @@ def _cuts(keep: Collection[str]) -> Iterator[tuple[Cut, Callable[[Design], int]]
     """Each cut, with how far it can go on a design. The costliest resource comes first."""
     if "taps" not in keep:
         yield _cut_last_taps, lambda design: design.taps - 1
-        yield _cut_first_taps, partial(_first_taps_room, keep)
+        yield _cut_first_taps, lambda design: job_of(design).spare_first_taps(keep)
     if "weight_bits" not in keep:
         yield partial(_cut_weight_bits, "guard_bits" not in keep), lambda d: d.weight_bits - 8
     if "guard_bits" not in keep:
@@ -77,24 +79,14 @@ def _cut_last_taps(design: Design, count: int) -> Design:
 
 
 def _cut_first_taps(design: Design, count: int) -> Design:
-    """A delay takes the place of the first taps, or an equaliser decides that much sooner."""
     shorter = _with_taps(design, range(count, design.taps))
-    if design.slicer_levels:
-        return shorter.replace(reference_delay=design.reference_delay - count)
-    return shorter.replace(bulk_delay=design.bulk_delay + count)
-
-
-def _first_taps_room(keep: Collection[str], design: Design) -> int:
-    if design.slicer_levels:
-        return 0 if "reference_delay" in keep else min(design.taps - 1, design.reference_delay)
-    return 0 if "bulk_delay" in keep else design.taps - 1
+    return shorter.replace(**job_of(design).without_first_taps(count))
 
 
 def _with_taps(design: Design, kept: range) -> Design:
-    weights = design.initial_weights and [
-        design.initial_weights[line * design.taps + tap]
-        for line in range(design.inputs)
-        for tap in kept
+    given = design.structure.given_weights
+    weights = given and [
+        given[line * design.taps + tap] for line in range(design.inputs) for tap in kept
     ]
     return design.replace(taps=len(kept), guard_bits=design.guard_bits, initial_weights=weights)
 

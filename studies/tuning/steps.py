@@ -9,6 +9,7 @@ import numpy as np
 
 from ...design import Design
 from ...design.steps import nearest_step
+from ...jobs.step_rules import step_behaviour
 
 STEP_KEYS = ("mu_lms", "mu_ssslms")
 SEARCHED_KEYS = (*STEP_KEYS, "warmup", "lms_period", "gear_shifts", "epsilon", "regularisation")
@@ -22,11 +23,9 @@ def scale_steps(
 ) -> Design:
     """`design` with its steps written out and multiplied: both by `lms`, or each by its own."""
     factors = {"mu_lms": lms, "mu_ssslms": lms if ssslms is None else ssslms}
-    if design.update == "lms":
-        del factors["mu_ssslms"]
     steps = {
-        key: _step(getattr(design.steps, key) * factor)
-        for key, factor in factors.items()
+        key: _step(getattr(design.steps, key) * factors[key])
+        for key in design.structure.update.step_names
         if key not in keep
     }
     return design.replace(**steps)
@@ -64,13 +63,12 @@ class StepSpace:
     ) -> None:
         self.anchor = anchor
         axes = [*_step_axes(anchor, largest_mu_lms), *_schedule_axes(anchor, duration)]
-        if anchor.update == "blend":
-            shift = anchor.epsilon_shift
+        if epsilon := anchor.structure.update.epsilon:
+            shift = round(-math.log2(epsilon))
             low, high = max(shift - 4, 0), min(shift + 3, 16)
             axes.append(_Axis("epsilon", low, high, shift, lambda n: 2.0**-n, whole=True))
         # It only matters in pauses, and a signal without any would drive it down for nothing.
-        if anchor.normalise and pauses:
-            delta = anchor.regularisation_code * anchor.formats.sample.lsb**2
+        if pauses and (delta := step_behaviour(anchor).regularisation):
             top = min(6, math.log2(anchor.total_taps / delta) - 0.1)
             axes.append(_Axis("regularisation", -2, top, 0, lambda n: float(f"{delta * 2**n:.2g}")))
         self._axes = [axis for axis in axes if axis.key not in keep]
@@ -101,12 +99,11 @@ def _octaves_from(step: float) -> Callable[[float], float]:
 
 
 def _step_axes(anchor: Design, largest_mu_lms: float) -> list[_Axis]:
-    # The judge needs room to try four times the step.
-    largest = 2 if anchor.normalise else _LARGEST_STEP / 4
+    largest = step_behaviour(anchor).largest_step
     # In octaves. The best SSSLMS step goes with 1 / Σ|w|, which the derived one does not know.
     reaches = {"mu_lms": (2.5, 2.5, min(largest, largest_mu_lms)), "mu_ssslms": (3, 6, largest)}
     axes = []
-    for key in STEP_KEYS[: 1 if anchor.update == "lms" else 2]:
+    for key in anchor.structure.update.step_names:
         step, (below, above, limit) = getattr(anchor.steps, key), reaches[key]
         high = min(above, math.log2(limit / step))
         axes.append(_Axis(key, min(high, 0) - below, high, 0, _octaves_from(step)))
@@ -114,11 +111,12 @@ def _step_axes(anchor: Design, largest_mu_lms: float) -> list[_Axis]:
 
 
 def _schedule_axes(anchor: Design, duration: float) -> list[_Axis]:
+    update, gear_shifts = anchor.structure.update, anchor.structure.schedule.gear_shifts
     axes = []
-    if anchor.update != "lms":
+    if update.proportionate:
         own = anchor.steps.lms_period
         # Without LMS steps an SSSLMS weight can never change sign: that is for the user to ask.
-        periods = (*_PERIODS, 0) if anchor.update == "blend" or own == 0 else _PERIODS
+        periods = _PERIODS if update.vanishes_at_zero and own else (*_PERIODS, 0)
         place = int(np.argmin([abs((period or 2**32) - (own or 2**32)) for period in periods]))
         axes += [
             _Axis("lms_period", 0, len(periods) - 1, place, lambda n: periods[int(n)], whole=True),
@@ -131,14 +129,12 @@ def _schedule_axes(anchor: Design, duration: float) -> list[_Axis]:
                 lambda root: round(max(root, 0) ** 2 * duration),
             ),
         ]
-    if gears := len(anchor.gear_shifts):
+    if gears := len(gear_shifts):
 
         def shifts(octaves: float) -> tuple[int, ...]:
             # A halved step needs longer to settle, so the gaps grow.
             first = duration * 2**octaves
             return tuple(math.ceil(first * (1 + (1.5**n - 1) / 2)) + n for n in range(gears))
 
-        axes.append(
-            _Axis("gear_shifts", -4, 1, math.log2(anchor.gear_shifts[0] / duration), shifts)
-        )
+        axes.append(_Axis("gear_shifts", -4, 1, math.log2(gear_shifts[0] / duration), shifts))
     return axes

@@ -1,4 +1,4 @@
-"""Tuning from end to end: search, shrink if asked, and judge on data kept back."""
+"""Tuning from end to end: search, shrink if asked, and test on data kept back."""
 
 import math
 from collections.abc import Collection
@@ -11,8 +11,8 @@ from ...design import Design
 from ..goal import Goal
 from ..workloads import Use, Workload
 from .advice import advise
-from .judge import LMS_HELD, Judge, Verdict
-from .results import Condition, Judged, Tuning
+from .evaluation import LMS_ONLY, Evaluation, Evaluator
+from .results import Condition, Performance, Tuning
 from .search import Search
 from .shrink import SIZE_KEYS, shrink
 from .steps import SEARCHED_KEYS, STEP_KEYS
@@ -52,9 +52,9 @@ def tune_design(
             choices, tried = smaller + choices, tried + more
 
         with progress("Judging on other data"):
-            judge = search.judge(Use.JUDGE, samples)
-            before = judge.verdict(design)
-            after = _first_to_hold(search, judge, choices, before, expect_goal=best.passed)
+            evaluator = search.evaluator(Use.TEST, samples)
+            before = evaluator.evaluate(design)
+            after = _first_to_hold(search, evaluator, choices, before, expect_goal=best.passed)
         was_shrunk = len(choices) > 1
         if (
             before.passed
@@ -69,10 +69,10 @@ def tune_design(
     return Tuning(
         metric=search.goal.metric,
         goal_db=search.goal.figure(search.goal.level_db),
-        before=_judged(before, search.goal),
-        after=_judged(after, search.goal),
+        before=_performance(before, search.goal),
+        after=_performance(after, search.goal),
         designs_tried=len(tried),
-        runs=len(judge.trials),
+        runs=len(evaluator.trials),
         notes=tuple(notes),
     )
 
@@ -104,17 +104,19 @@ def _for_level(design: Design, workload: Workload, keep: Collection[str]) -> Des
 
 def _written_out(search: Search, design: Design) -> Design:
     """The centre with `design`'s steps."""
-    keys = STEP_KEYS[: 1 if design.update == "lms" else 2]
+    keys = design.structure.update.step_names
     return search.design.replace(**{key: getattr(design.steps, key) for key in keys})
 
 
 def _default_goal(search: Search, starts: list[Design]) -> Goal:
     """A little short of where the first stable one of `starts` settles."""
     settled = 0.0
-    for judge in search.pilot_judges():
+    for evaluator in search.pilot_evaluators():
         earlier = settled
-        verdicts = (judge.verdict(start) for start in starts)
-        settled = next((verdict.settled_db for verdict in verdicts if verdict.stable), 0.0)
+        evaluations = (evaluator.evaluate(start) for start in starts)
+        settled = next(
+            (evaluation.settled_db for evaluation in evaluations if evaluation.stable), 0.0
+        )
         if earlier - 0.5 < settled < -DEFAULT_GOAL_SLACK_DB:
             break
     return Goal("erle", min(math.ceil(settled) + DEFAULT_GOAL_SLACK_DB, -1))
@@ -125,44 +127,55 @@ def _trusting(search: Search, given: Design, samples: int) -> Search:
 
     Otherwise the test of LMS mode alone could force a slower design than the one given.
     """
-    if search.judge(Use.SEARCH, samples).verdict(given).stable:
+    if search.evaluator(Use.SEARCH, samples).evaluate(given).stable:
         return replace(search, trusted_mu_lms=given.steps.mu_lms)
     return search
 
 
 def _shrunk(
-    search: Search, given: Design, tuned: Verdict, samples: int
-) -> tuple[list[Design], list[Verdict]]:
+    search: Search, given: Design, tuned: Evaluation, samples: int
+) -> tuple[list[Design], list[Evaluation]]:
     """Smaller designs, the smallest first and tuned afresh, and all that were tried for that."""
-    judge = search.judge(Use.SELECT, samples)
-    before = judge.verdict(given)
+    evaluator = search.evaluator(Use.SELECT, samples)
+    before = evaluator.evaluate(given)
     slowest = max(0.95 * before.samples, tuned.samples) if before.passed else 2 * tuned.samples
-    trail = shrink(search, judge, tuned, slowest)
+    trail = shrink(search, evaluator, tuned, slowest)
     if len(trail) == 1:
         return [], []
     tried = search.swarm(trail[-1], samples)
     best = search.select(tried, trail[-1].design, samples)
-    fallbacks = [verdict.design for verdict in trail[:0:-1]]
+    fallbacks = [evaluation.design for evaluation in trail[:0:-1]]
     return [best.design, *fallbacks], tried
 
 
 def _first_to_hold(
-    search: Search, judge: Judge, choices: list[Design], before: Verdict, *, expect_goal: bool
-) -> Verdict:
+    search: Search,
+    evaluator: Evaluator,
+    choices: list[Design],
+    before: Evaluation,
+    *,
+    expect_goal: bool,
+) -> Evaluation:
     """The first choice that is stable and no worse than the design given, which is the last."""
-    verdicts = []
+    evaluations = []
     for design in choices:
-        verdicts.append(verdict := search.backed_off(judge, design))
-        if verdict.stable and verdict.score <= before.score and (verdict.passed or not expect_goal):
-            return verdict
-    return min(before, *verdicts, key=lambda verdict: verdict.score)
+        evaluations.append(evaluation := search.backed_off(evaluator, design))
+        if (
+            evaluation.stable
+            and evaluation.score <= before.score
+            and (evaluation.passed or not expect_goal)
+        ):
+            return evaluation
+    return min(before, *evaluations, key=lambda evaluation: evaluation.score)
 
 
-def _notes(before: Verdict, after: Verdict, met_in_tuning: bool, first_choice: bool) -> list[str]:
+def _notes(
+    before: Evaluation, after: Evaluation, met_in_tuning: bool, first_choice: bool
+) -> list[str]:
     notes = []
     if not before.stable:
         notes.append("The design as given is too near divergence on this input.")
-    if (held := after.outcomes.get(LMS_HELD)) and held.excess_db > 0 and not held.binding:
+    if (alone := after.outcomes.get(LMS_ONLY)) and alone.excess_db > 0 and not alone.binding:
         notes.append("As before tuning, revert_to_lms must not stay high with a louder input.")
     if after is before and after.stable:
         notes.append("Nothing found clearly beats the design as given, so it is unchanged.")
@@ -173,9 +186,9 @@ def _notes(before: Verdict, after: Verdict, met_in_tuning: bool, first_choice: b
     return notes
 
 
-def _judged(verdict: Verdict, goal: Goal) -> Judged:
+def _performance(evaluation: Evaluation, goal: Goal) -> Performance:
     conditions = []
-    for name, outcome in verdict.outcomes.items():
+    for name, outcome in evaluation.outcomes.items():
         curve = outcome.curve
         reached = curve.settled_db <= goal.level_db
         conditions.append(
@@ -189,4 +202,4 @@ def _judged(verdict: Verdict, goal: Goal) -> Judged:
                 curve_db=curve.level_db * goal.figure(1),
             )
         )
-    return Judged(verdict.design, tuple(conditions))
+    return Performance(evaluation.design, tuple(conditions))

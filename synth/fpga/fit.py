@@ -106,7 +106,11 @@ def _least(design: Design, part: Part) -> dict[str, Usage]:
     lanes = design.timing.lanes
     if part.multipliers:
         return {DSPS: Usage(2 * lanes + 1, part.multipliers)}
-    return {"LUTs": Usage(lanes * design.weight_bits * design.sample_bits, part.luts)}
+    return {
+        "LUTs": Usage(
+            lanes * design.formats.coefficient.bits * design.formats.sample.bits, part.luts
+        )
+    }
 
 
 def _estimate(design: Design, part: Part) -> Resources:

@@ -105,7 +105,7 @@ class Drive:
         words = self._idle.repeat(span.stop - span.start, axis=0)
 
         fields = np.stack([np.column_stack([run.x[span], run.d[span]]) for run in self._runs], 2)
-        data = [pack(fields[:, n], design.interface.field_bits) for n in range(design.inputs + 1)]
+        data = [pack(field, design.interface.field_bits) for field in fields.swapaxes(0, 1)]
         words[:, self._columns("s_axis_tdata")] = np.hstack(data)
         for port in self._controls[0].keys() & self._netlist.inputs.keys():
             self._set(words, port, np.column_stack([c[port][span] for c in self._controls]))

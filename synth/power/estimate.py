@@ -1,4 +1,4 @@
-"""A design's activity and energy on a workload. It writes no files."""
+"""A design's activity and energy on some stimuli. It writes no files."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,8 @@ from ...common.errors import InputError
 from ...common.progress import progress
 from ...design import Design
 from ...golden.compiled import CompiledModel
+from ...jobs import job_of
+from ...jobs.made_up import Stimuli
 from ...signals.metrics import energy, finite, ratio_db
 from ...signals.scenario import Controls, Samples
 from ..cells.library import Reals
@@ -19,7 +21,6 @@ from ..netlist.netlist import Netlist
 from .activity import Activity, Counter, Schedule
 from .results import Experiment, PowerResult
 from .summary import Summary
-from .workload import Workload, built_in_workload
 
 DEFAULT_CLOCK_MHZ = 10.0
 MIN_SAMPLES = 16
@@ -47,31 +48,31 @@ class NetActivity:
 
 def affordable_samples(design: Design, netlist: Netlist) -> int:
     """How many samples take about half a minute; always enough to fill the delay lines twice."""
-    fill = design.taps + max(design.bulk_delay, design.reference_delay)
+    fill = design.structure.lines.taps + design.structure.lead
     return max(int(_GATE_CLOCKS / netlist.cells / design.timing.clocks_per_sample), 2 * fill)
 
 
-def default_workload(
+def default_stimuli(
     design: Design,
     netlist: Netlist,
     samples: int | None = None,
     channel: str | None = None,
     pam_spacing: float | None = None,
-) -> Workload:
+) -> Stimuli:
     """Long enough for the filter to settle in the first half, if that is affordable."""
     if samples is None:
-        settling = max(design.warmup, *design.gear_shifts, 0) + design.bulk_delay
+        settling = design.structure.schedule.settling + design.structure.lines.delay
         wanted = max(_SAMPLES, _SAMPLES_PER_TAP * design.total_taps, 2 * settling)
         samples = min(int(wanted), affordable_samples(design, netlist), MAX_SAMPLES)
     work = samples * design.timing.clocks_per_sample * netlist.cells
-    stimuli = 8 if work < _GATE_CLOCKS / 4 else 4
-    return built_in_workload(design, samples, stimuli, channel, pam_spacing)
+    count = 8 if work < _GATE_CLOCKS / 4 else 4
+    return job_of(design).power_stimuli(samples, count, channel, pam_spacing)
 
 
 def estimate(
     design: Design,
     netlist: Netlist,
-    workload: Workload | None = None,
+    stimuli: Stimuli | None = None,
     *,
     clock_mhz: float = DEFAULT_CLOCK_MHZ,
     target: str = "gates",
@@ -81,24 +82,24 @@ def estimate(
 
     Raises `CheckError` if any output of the netlist differs from the model's.
     """
-    workload = workload or default_workload(design, netlist)
-    if workload.samples < MIN_SAMPLES:
-        raise InputError(f"power needs {MIN_SAMPLES} samples or more, and has {workload.samples}")
+    stimuli = stimuli or default_stimuli(design, netlist)
+    if stimuli.samples < MIN_SAMPLES:
+        raise InputError(f"power needs {MIN_SAMPLES} samples or more, and has {stimuli.samples}")
     costs = net_costs(netlist)
     glitches = GlitchSimulator(netlist, costs.ticks(netlist.library.tick))
     period = design.timing.clocks_per_sample
 
-    stretches, glitch_words = _effort(netlist.cells * glitches.longest_path, workload)
-    edges = np.arange(stretches + 1) * workload.samples // stretches
+    stretches, glitch_words = _effort(netlist.cells * glitches.longest_path, stimuli)
+    edges = np.arange(stretches + 1) * stimuli.samples // stretches
     steady = stretches // 2
-    headline = 0 if workload.recorded else steady
+    headline = 0 if stimuli.recorded else steady
     switch = min(int(edges[stretches // 4]), 2**design.steps.warmup_bits - 1)
 
     def runs(controls: Controls) -> list[Samples]:
-        return [Samples(x, d, controls) for x, d in zip(workload.x, workload.d, strict=True)]
+        return [Samples(x, d, controls) for x, d in zip(stimuli.x, stimuli.d, strict=True)]
 
     schedules = {"own": Schedule(runs(Controls()), nets_from=headline)}
-    if modes and design.update != "lms":
+    if modes and design.structure.update.proportionate:
         schedules["paper"] = Schedule(runs(Controls(warmup=switch, lms_period=0)))
         schedules["lms"] = Schedule(runs(Controls(lms_period=1)), first=steady)
     counter = Counter(design, netlist, costs, glitches, glitch_words if target == "gates" else 0)
@@ -110,10 +111,10 @@ def estimate(
     if "paper" in activities:
         ssslms, lms = (summary.measurement(activities[name], steady) for name in ("paper", "lms"))
         experiment = Experiment(switch, summary.timeline(activities["paper"]), ssslms, lms)
-    samples = len(workload.d) * int(edges[-1] - edges[headline])
+    samples = len(stimuli.d) * int(edges[-1] - edges[headline])
     nets, glitch_share = _net_activity(own, headline, samples * period)
     size = area(netlist, costs)
-    weights, misalignment, warnings = _adaptation(design, workload)
+    weights, misalignment, warnings = _adaptation(design, stimuli)
     if target == "gates" and clock_mhz * size.longest_path_ns > 1000:
         warnings.append(
             f"the longest path, of {size.longest_path_ns:.1f} ns, is too long for "
@@ -123,11 +124,11 @@ def estimate(
     result = PowerResult(
         design=design,
         target=target,
-        workload=workload.description,
-        recorded=workload.recorded,
-        samples=workload.samples,
-        stimuli=len(workload.d),
-        results_checked=workload.d.size * len(schedules),
+        workload=stimuli.description,
+        recorded=stimuli.recorded,
+        samples=stimuli.samples,
+        stimuli=len(stimuli.d),
+        results_checked=stimuli.d.size * len(schedules),
         area=size,
         nets=netlist.nets - 2,
         flops=len(netlist.flop_data),
@@ -147,12 +148,12 @@ def estimate(
     return result, nets
 
 
-def _effort(gate_ticks: int, workload: Workload) -> tuple[int, int]:
+def _effort(gate_ticks: int, stimuli: Stimuli) -> tuple[int, int]:
     """The stretches of the run, and the trace words of each on which glitches are counted."""
     words = _GATE_TICKS / gate_ticks
-    stretches = _STRETCHES if min(words, workload.samples / 8) >= _STRETCHES else _FEW_STRETCHES
+    stretches = _STRETCHES if min(words, stimuli.samples / 8) >= _STRETCHES else _FEW_STRETCHES
     # The three schedules cover two and a half runs. Each stimulus has a turn in the steady state.
-    least = -(-2 * len(workload.d) // stretches)
+    least = -(-2 * len(stimuli.d) // stretches)
     return stretches, max(min(int(words / (2.5 * stretches)), _MOST_WORDS), least)
 
 
@@ -163,32 +164,32 @@ def _net_activity(activity: Activity, first: int, clocks: int) -> tuple[NetActiv
     return NetActivity(clocks, activity.net_toggles, activity.net_highs, glitches), share
 
 
-def _adaptation(design: Design, workload: Workload) -> tuple[Reals, float | None, list[str]]:
+def _adaptation(design: Design, stimuli: Stimuli) -> tuple[Reals, float | None, list[str]]:
     """The first stimulus's last weights, the steady state's misalignment, and what is amiss."""
-    samples = workload.samples
+    samples = stimuli.samples
     at = np.linspace(samples // 2, samples, 9).astype(np.int64)
     traces = [
-        CompiledModel(design).trace(x, d, at) for x, d in zip(workload.x, workload.d, strict=True)
+        CompiledModel(design).trace(x, d, at) for x, d in zip(stimuli.x, stimuli.d, strict=True)
     ]
     weights = np.array([trace for _, trace in traces]) * design.formats.weight.lsb
     errors = np.array([outputs.e for outputs, _ in traces])
     earlier, later = (energy(half) for half in np.array_split(errors[:, samples // 2 :], 2, axis=1))
 
     warnings = []
-    if ratio_db(earlier + later, energy(workload.d[:, samples // 2 :])) > 3:
+    if ratio_db(earlier + later, energy(stimuli.d[:, samples // 2 :])) > 3:
         warnings.append(
             "the filter diverged on these signals, so the figures are not those of one at work"
         )
-    elif not workload.recorded and ratio_db(earlier, later) > _SETTLED_DB:
+    elif not stimuli.recorded and ratio_db(earlier, later) > _SETTLED_DB:
         warnings.append(
             f"the filter is still converging after {samples:,} samples, and the figures will "
             "move as it settles: raise --samples"
         )
-    if workload.responses is None:
+    if stimuli.responses is None:
         return weights[0, -1], None, warnings
-    misses = weights - workload.responses[:, None]
+    misses = weights - stimuli.responses[:, None]
     return (
         weights[0, -1],
-        finite(ratio_db(energy(misses) / len(at), energy(workload.responses))),
+        finite(ratio_db(energy(misses) / len(at), energy(stimuli.responses))),
         warnings,
     )

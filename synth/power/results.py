@@ -173,7 +173,7 @@ class PowerResult:
     def modes(self) -> dict[str, Measurement]:
         if self.experiment:
             return {"lms": self.experiment.lms, "ssslms": self.experiment.ssslms}
-        return {"lms": self.steady_state} if self.design.update == "lms" else {}
+        return {} if self.design.structure.update.proportionate else {"lms": self.steady_state}
 
     @property
     def sample_rate_mhz(self) -> float:

@@ -62,8 +62,8 @@ def test_excerpts_for_judging_share_no_sample_with_the_others_and_avoid_silence(
         return np.concatenate([trial.d[trial.lead :] for trial in trials])
 
     assert scored(Use.SEARCH).min() > 2900
-    assert max(scored(Use.SEARCH).max(), scored(Use.SELECT).max()) < scored(Use.JUDGE).min()
-    assert scored(Use.JUDGE).max() < 9100
+    assert max(scored(Use.SEARCH).max(), scored(Use.SELECT).max()) < scored(Use.TEST).min()
+    assert scored(Use.TEST).max() < 9100
 
 
 def test_each_use_of_a_channel_has_signals_of_its_own():

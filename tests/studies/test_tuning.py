@@ -4,10 +4,11 @@ from scipy.signal import lfilter
 from ssslms.common.errors import InputError
 from ssslms.design import Design, load_design
 from ssslms.golden.compiled import CompiledModel
+from ssslms.jobs.echo import SPEECH_LIKE
 from ssslms.signals import channels, stimuli
 from ssslms.signals.metrics import erle_db, misalignment_db
 from ssslms.studies.goal import Goal
-from ssslms.studies.tuning import judge as judging
+from ssslms.studies.tuning import evaluation
 from ssslms.studies.tuning.tuner import tune_design
 from ssslms.studies.workloads import Channel, Recorded, Use
 
@@ -34,38 +35,40 @@ def first_crossing(design):
     return np.flatnonzero(np.mean(curves, 0) < 1e-3 * np.sum(response**2))[0]
 
 
-def verdict(design):
-    return judging.Judge(design, CHANNEL, GOAL, Use.JUDGE, runs=6, samples=3000).verdict(design)
+def evaluate(design):
+    return evaluation.Evaluator(design, CHANNEL, GOAL, Use.TEST, runs=6, samples=3000).evaluate(
+        design
+    )
 
 
 def failed(design):
-    return verdict(design).failures
+    return evaluate(design).failures
 
 
-def test_judge_passes_the_derived_steps_and_refuses_what_diverges_when_louder():
-    assert verdict(DESIGN).passed
+def test_evaluation_passes_the_derived_steps_and_refuses_what_diverges_when_louder():
+    assert evaluate(DESIGN).passed
     bold = Design(taps=16, update="lms", mu_lms=0.3)
-    assert verdict(bold).shortfall_db < 0
-    assert failed(bold) == {judging.LOUDER}
+    assert evaluate(bold).shortfall_db < 0
+    assert failed(bold) == {evaluation.LOUDER}
 
 
-def test_judge_sees_a_step_that_hides_behind_the_schedule():
-    assert failed(DESIGN.replace(mu_lms=0.27, lms_period=32)) == {judging.LMS_HELD}
+def test_evaluation_sees_a_step_that_hides_behind_the_schedule():
+    assert failed(DESIGN.replace(mu_lms=0.27, lms_period=32)) == {evaluation.LMS_ONLY}
     geared = DESIGN.replace(update="lms", mu_lms=0.3, gear_shifts=[20, 40])
-    assert failed(geared) == {judging.FIRST_GEAR_HELD}
+    assert failed(geared) == {evaluation.FIRST_GEAR_ONLY}
 
 
-def test_judge_tries_a_normalised_core_on_input_like_speech():
+def test_evaluation_tries_a_normalised_core_on_input_like_speech():
     design = load_design("fast", ["taps=64", "normalise=true", "update=lms", "mu_lms=0.3"])
-    assert judging.SPEECH_LIKE in failed(design)
+    assert SPEECH_LIKE in failed(design)
 
 
 def test_the_user_s_own_lms_step_need_not_hold_outside_a_warm_up():
     design = DESIGN.replace(mu_lms=0.27, lms_period=32)
     options = {"runs": 6, "samples": 3000, "trusted_mu_lms": design.steps.mu_lms}
-    judge = judging.Judge(design, CHANNEL, GOAL, Use.JUDGE, **options)
-    assert judge.verdict(design).stable
-    assert not judge.verdict(design.replace(warmup=5)).stable
+    evaluator = evaluation.Evaluator(design, CHANNEL, GOAL, Use.TEST, **options)
+    assert evaluator.evaluate(design).stable
+    assert not evaluator.evaluate(design.replace(warmup=5)).stable
 
 
 def test_tuned_design_is_faster_on_fresh_data_and_stable_when_louder():
@@ -139,7 +142,7 @@ def test_other_presets_gain_too(preset, keys, workload):
     assert tuning.after.samples_to_goal < tuning.before.samples_to_goal
 
 
-def test_refuses_what_it_cannot_judge():
+def test_refuses_what_it_cannot_evaluate():
     with pytest.raises(InputError, match="too short"):
         tune_design(DESIGN, coloured_recording(0.1, samples=200))
     with pytest.raises(InputError, match="needs a true response"):

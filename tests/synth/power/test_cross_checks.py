@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from ssslms.design import Design
 from ssslms.hdl.export import Verilog, export
+from ssslms.jobs import job_of
 from ssslms.synth.cells.liberty import read_liberty
 from ssslms.synth.netlist.costs import net_costs
 from ssslms.synth.netlist.glitches import GlitchSimulator
 from ssslms.synth.netlist.mapping import synthesise
 from ssslms.synth.netlist.words import pack
 from ssslms.synth.power.estimate import estimate
-from ssslms.synth.power.workload import built_in_workload
 
 
 @pytest.fixture
@@ -76,8 +76,8 @@ def test_power_at_uniform_activity_is_openstas(bench, core, request, tmp_path, l
 def test_the_built_in_table_gives_the_energy_that_its_source_does(core, test_data):
     design, netlist = core("paper", "taps=4")
     full = replace(netlist, library=read_liberty(sg13g2(test_data)))
-    workload = built_in_workload(design, 256, 1)
-    ours, theirs = (estimate(design, n, workload, modes=False)[0] for n in (netlist, full))
+    signals = job_of(design).power_stimuli(256, 1)
+    ours, theirs = (estimate(design, n, signals, modes=False)[0] for n in (netlist, full))
     for kind in ("switching", "internal", "clock", "leakage"):
         expected = getattr(theirs.headline.total, kind)
         assert getattr(ours.headline.total, kind) == pytest.approx(expected, rel=0.05)

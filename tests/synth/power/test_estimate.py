@@ -5,22 +5,22 @@ import numpy as np
 import pytest
 from ssslms.common.errors import CheckError
 from ssslms.design import PRESETS
+from ssslms.jobs import job_of
 from ssslms.signals.scenario import Samples
 from ssslms.synth.cells.logic import Gate
 from ssslms.synth.netlist.blocks import Block
 from ssslms.synth.netlist.costs import net_costs
 from ssslms.synth.netlist.glitches import GlitchSimulator
 from ssslms.synth.power.drive import Drive
-from ssslms.synth.power.estimate import default_workload, estimate
+from ssslms.synth.power.estimate import default_stimuli, estimate
 from ssslms.synth.power.saif import gate_saif, rtl_saif
-from ssslms.synth.power.workload import built_in_workload
 
 NARROW = ("sample_bits=6", "weight_bits=8")
 SMALL = ("paper", "taps=3", *NARROW)
 
 
 def measure(design, netlist, samples=128, stimuli=2, **options):
-    return estimate(design, netlist, built_in_workload(design, samples, stimuli), **options)
+    return estimate(design, netlist, job_of(design).power_stimuli(samples, stimuli), **options)
 
 
 def test_every_net_is_accounted_for(core):
@@ -46,11 +46,11 @@ def test_every_net_is_accounted_for(core):
 def test_sampled_glitches_are_close_to_all_of_them(core, monkeypatch):
     monkeypatch.setattr("ssslms.synth.power.estimate._MOST_WORDS", 2)
     design, netlist = core(*SMALL)
-    workload = replace(built_in_workload(design, 16_000, 1), recorded=True)
-    result = estimate(design, netlist, workload, modes=False)[0]
+    signals = replace(job_of(design).power_stimuli(16_000, 1), recorded=True)
+    result = estimate(design, netlist, signals, modes=False)[0]
     costs = net_costs(netlist)
     count = GlitchSimulator(netlist, costs.ticks(netlist.library.tick)).count
-    pieces = Drive(design, netlist, [Samples(workload.x[0], workload.d[0])]).advance(16_000)
+    pieces = Drive(design, netlist, [Samples(signals.x[0], signals.d[0])]).advance(16_000)
     toggles = sum(sum(map(count, traces[0], clocks.tolist())) for traces, clocks in pieces)
     assert result.glitch_share < 0.5
     exact = toggles @ costs.switching / 16_000
@@ -140,12 +140,12 @@ def read_saif(text):
 
 def test_saif_has_the_signals_own_activity_under_the_verilogs_names(core):
     design, netlist = core(*SMALL)
-    workload = replace(built_in_workload(design, 200, 1), recorded=True)
-    activity = estimate(design, netlist, workload, modes=False)[1]
+    signals = replace(job_of(design).power_stimuli(200, 1), recorded=True)
+    activity = estimate(design, netlist, signals, modes=False)[1]
     nets, duration = read_saif("".join(rtl_saif(netlist, activity, clock_mhz=10)))
     assert duration == 200 * 100_000
     assert nets["ssslms/clk"]["TC"] == 400
-    negative = workload.x[0, :, 0] < 0
+    negative = signals.x[0, :, 0] < 0
     assert nets["ssslms/s_axis_tdata[5]"] == {
         "T0": (~negative).sum() * 100_000,
         "T1": negative.sum() * 100_000,
@@ -167,7 +167,7 @@ def test_saif_has_the_signals_own_activity_under_the_verilogs_names(core):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_is_measured(core, preset):
     design, netlist = core(preset)
-    result = estimate(design, netlist, default_workload(design, netlist, samples=1500))[0]
+    result = estimate(design, netlist, default_stimuli(design, netlist, samples=1500))[0]
     assert result.headline.energy_spread.margin < 0.2 * result.headline.total.energy
     assert not any("diverged" in warning for warning in result.warnings)
 

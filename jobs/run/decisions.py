@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...design import Design
-from .curve import Curve
-from .stream import Block, Job
+from ...design.structure import Sliced
+from .bins import Bins
+from .playback import Block, Playback
 
 _FRAME = 512
 _UNLOCKED_ERROR_RATE = 0.1
@@ -15,11 +15,11 @@ _COLLAPSED = 0.3
 
 
 class Decisions:
-    def __init__(self, design: Design, job: Job) -> None:
-        self._levels = np.array(design.slicer_codes)
+    def __init__(self, slicer: Sliced, playback: Playback) -> None:
+        self._levels = np.array(slicer.levels)
         self._spacing = np.diff(self._levels).min()
-        self._first_decision = job.train + design.reference_delay
-        self.wrong, self.scored, self._scatter = (Curve(job.samples, _FRAME) for _ in range(3))
+        self._first_decision = playback.train + slicer.delay
+        self.wrong, self.scored, self._scatter = (Bins(playback.samples, _FRAME) for _ in range(3))
         self._sent, self._decided = np.zeros((2, len(self._levels)))
 
     def add(self, block: Block) -> None:

@@ -13,7 +13,7 @@ from ...signals.scenario import Controls
 
 
 @dataclass(frozen=True)
-class Job:
+class Playback:
     """The first `samples` of a recording. An equaliser trains on the first `train` symbols."""
 
     recording: Recording
@@ -37,28 +37,28 @@ class DelayLine:
     """Delays successive blocks by `delay` rows, starting from zeros."""
 
     def __init__(self, delay: int, *row_shape: int) -> None:
-        self._held = np.zeros((delay, *row_shape), np.int32)
+        self._waiting = np.zeros((delay, *row_shape), np.int32)
 
     def __call__(self, block: Codes) -> Codes:
-        joined = np.concatenate([self._held, block])
-        self._held = joined[len(block) :]
+        joined = np.concatenate([self._waiting, block])
+        self._waiting = joined[len(block) :]
         return joined[: len(block)]
 
 
-def filtered(model: CompiledModel, job: Job) -> Iterator[Block]:
-    delay = model.design.reference_delay
+def filtered(model: CompiledModel, playback: Playback) -> Iterator[Block]:
+    delay = model.design.structure.error.delay
     delayed = DelayLine(delay)
     start = 0
-    for x, d in job.recording.blocks():
-        x, d = x[: job.samples - start], d[: job.samples - start]
+    for x, d in playback.recording.blocks():
+        x, d = x[: playback.samples - start], d[: playback.samples - start]
         # Symbol k is the reference of sample k + delay.
         symbols = np.arange(start - delay, start - delay + len(d))
-        training = symbols < job.train
+        training = symbols < playback.train
         steady = training[0] == training[-1]
         outputs = model.process(x, d, Controls(train=training[0] if steady else training))
-        ended = symbols >= job.recording.d_samples
+        ended = symbols >= playback.recording.d_samples
         wanted = np.where(ended, outputs.decision, delayed(d))
         yield Block(start, x, d, outputs, wanted, (symbols >= 0) & ~ended)
         start += len(d)
-        if start == job.samples:
+        if start == playback.samples:
             return

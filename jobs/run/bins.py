@@ -5,12 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from .results import Reals
+from ..results import Reals
 
 _MOST_BINS = 600
 
 
-class Curve:
+class Bins:
     """A quantity summed in bins of `width` samples, and exactly over the first and last quarter."""
 
     def __init__(self, samples: int, narrowest: int = 16) -> None:

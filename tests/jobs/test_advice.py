@@ -4,12 +4,10 @@ import soundfile
 from scipy.signal import resample_poly
 from ssslms.design import load_design
 from ssslms.golden.references import Ssslms
+from ssslms.jobs import job_of
+from ssslms.jobs.run.playback import Playback
 from ssslms.signals import channels, links, metrics, stimuli
 from ssslms.signals.files import open_recording
-from ssslms.studies.run.advice import advise
-from ssslms.studies.run.scores import Scores
-from ssslms.studies.run.stream import Job
-from ssslms.studies.run.survey import Survey
 
 PAPER, EQUALISER = load_design("paper"), load_design("equaliser")
 RNG = np.random.default_rng(1)
@@ -35,11 +33,12 @@ def study(tmp_path):
         recording = open_recording(
             [f"{tmp_path}/x.npy"], f"{tmp_path}/d.npy", sample_bits=design.sample_bits, short_d=True
         )
-        scores = Scores(design, Job(recording, len(x), train))
-        survey = Survey(scores)
-        scores.e = np.concatenate([survey.add(b) or b.outputs.e for b in scores.blocks()])
-        advice, trial = advise(scores, survey)
-        return scores, survey, [item.topic for item in advice], trial
+        job = job_of(design)
+        scores = job.scores(design, Playback(recording, len(x), train))
+        statistics = job.statistics(scores)
+        scores.e = np.concatenate([statistics.add(b) or b.outputs.e for b in scores.blocks()])
+        advice, trial = job.adviser(scores, statistics).advise()
+        return scores, statistics, [item.topic for item in advice], trial
 
     return go
 
@@ -107,8 +106,8 @@ def test_a_burst_counts_as_divergence_though_the_filter_recovers(study):
     [(PAM, SENT, "unrelated"), (0 * PAM, PAM, "silence"), (PAM, 0 * PAM, "silence")],
 )
 def test_useless_signals_are_named(study, x, d, topic):
-    _, survey, topics, trial = study(PAPER, x, d)
-    assert (topics, survey.delay, trial) == ([topic], None, None)
+    _, statistics, topics, trial = study(PAPER, x, d)
+    assert (topics, statistics.delay, trial) == ([topic], None, None)
 
 
 @pytest.mark.parametrize(

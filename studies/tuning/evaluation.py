@@ -7,21 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...design import Design
+from ...jobs import job_of
 from ..goal import Goal
 from ..learning import Curve, Ensemble, Learning
-from ..workloads import Channel, Trial, Use, Workload
+from ..workloads import Use, Workload
 from .steps import scale_steps
 
-NOMINAL, LOUDER, QUIETER, SPEECH_LIKE = "as given", "+6 dB", "-6 dB", "speech-like"
-LMS_HELD, FIRST_GEAR_HELD = "+6 dB, LMS held", "+6 dB, first gear held"
+NOMINAL, LOUDER, QUIETER = "as given", "+6 dB", "-6 dB"
+LMS_ONLY, FIRST_GEAR_ONLY = "+6 dB, LMS held", "+6 dB, first gear held"
 
 # LMS's error grows by this much at four fifths of the step at which it diverges.
 LOUDER_ERROR_DB = 6.0
 BURST_DB = 3.0
-# A normalised step ignores the level, so its margin is tried with a larger step.
-NORMALISED_STEP_MARGIN = 1.5
 # Just past the edge a filter diverges too slowly to be seen in a trial.
-HELD_STEP_MARGIN = 1.1
+SUSTAINED_STEP_MARGIN = 1.1
 
 _UNMET, _UNSTABLE = 20.0, 30.0
 
@@ -36,7 +35,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Evaluation:
     design: Design
     outcomes: dict[str, Outcome]
     samples: float
@@ -79,10 +78,10 @@ class Verdict:
         return math.log1p(samples)
 
 
-class Judge:
+class Evaluator:
     """Tries designs on one fixed set of trials. `margin_db` tightens the goal and the limits.
 
-    Outside a warm-up, an LMS step up to `trusted_mu_lms` need not be stable when it is held.
+    Outside a warm-up, an LMS step up to `trusted_mu_lms` need not be stable on its own.
     """
 
     def __init__(
@@ -102,20 +101,19 @@ class Judge:
         self.trials = workload.trials(design, use, runs, self.samples)
         peak = max(np.abs(trial.x).max() for trial in self.trials)
         self._headroom = 1 / max(float(peak), 0.5)
+        job = job_of(design)
         self._signals = {
             NOMINAL: self.trials,
-            LOUDER: _at_level(self.trials, self._headroom, design),
-            QUIETER: _at_level(self.trials, 0.5, design),
+            LOUDER: [job.at_level(trial, self._headroom) for trial in self.trials],
+            QUIETER: [job.at_level(trial, 0.5) for trial in self.trials],
         }
-        if design.normalise and isinstance(workload, Channel) and not design.slicer_levels:
-            self._signals[SPEECH_LIKE] = workload.trials(
-                design, use, runs, self.samples, speech_like=True
-            )
+        self._job_stresses = workload.stresses(design, use, runs, self.samples)
+        self._signals |= self._job_stresses
         self._use, self._trusted_mu_lms = use, trusted_mu_lms
         self._ensembles: dict[tuple[str, int, int], Ensemble] = {}
         self._learnt: dict[tuple[str, Design], Learning] = {}
 
-    def verdict(self, design: Design, to_beat: float = math.inf) -> Verdict:
+    def evaluate(self, design: Design, to_beat: float = math.inf) -> Evaluation:
         """Stops early once the score is known to be above `to_beat`."""
         nominal = self._learn(NOMINAL, design)
         curve = nominal.curve(self.goal.metric)
@@ -123,7 +121,7 @@ class Judge:
         shortfall = curve.settled_db - self.goal.level_db + self.margin_db
         outcomes = {NOMINAL: Outcome(curve, nominal.burst_db - BURST_DB + self.margin_db)}
         for name, signals, stressed in self._stresses(design):
-            so_far = Verdict(design, outcomes, samples, shortfall, complete=False)
+            so_far = Evaluation(design, outcomes, samples, shortfall, complete=False)
             if so_far.score > to_beat:
                 return so_far
             learning = self._learn(signals, stressed)
@@ -135,12 +133,12 @@ class Judge:
             outcomes[name] = Outcome(
                 learning.curve(self.goal.metric),
                 excess + self.margin_db,
-                binding=not (name == LMS_HELD and trusted),
+                binding=not (name == LMS_ONLY and trusted),
             )
-        return Verdict(design, outcomes, samples, shortfall, complete=True)
+        return Evaluation(design, outcomes, samples, shortfall, complete=True)
 
-    def holds_in_lms_mode(self, design: Design) -> bool:
-        return self._learn(LOUDER, self._lms_held(design)).burst_db <= BURST_DB - self.margin_db
+    def stable_in_lms_mode(self, design: Design) -> bool:
+        return self._learn(LOUDER, self._lms_only(design)).burst_db <= BURST_DB - self.margin_db
 
     def _stresses(self, design: Design) -> Iterator[tuple[str, str, Design]]:
         """Each further condition, with the signals and the design that stand for it."""
@@ -148,30 +146,25 @@ class Judge:
         # The swarm's box already bounds the LMS step, and a quiet input seldom decides anything.
         if self._use != Use.SEARCH:
             yield QUIETER, QUIETER, design
-            if design.update != "lms":
-                yield LMS_HELD, LOUDER, self._lms_held(design)
-        if design.gear_shifts:
-            yield FIRST_GEAR_HELD, LOUDER, self._first_gear_held(design)
-        if SPEECH_LIKE in self._signals:
-            yield SPEECH_LIKE, SPEECH_LIKE, design
+            if design.structure.update.proportionate:
+                yield LMS_ONLY, LOUDER, self._lms_only(design)
+        if design.structure.schedule.gear_shifts:
+            yield FIRST_GEAR_ONLY, LOUDER, self._first_gear_only(design)
+        for name in self._job_stresses:
+            yield name, name, design
 
-    def _first_gear_held(self, design: Design) -> Design:
+    def _first_gear_only(self, design: Design) -> Design:
         """A phase that diverges could hide behind an early gear shift, or a short warm-up."""
-        margin = HELD_STEP_MARGIN * 10 ** (self.margin_db / 10)
+        margin = SUSTAINED_STEP_MARGIN * 10 ** (self.margin_db / 10)
         return scale_steps(self._louder(design), margin).replace(gear_shifts=())
 
-    def _lms_held(self, design: Design) -> Design:
+    def _lms_only(self, design: Design) -> Design:
         """As with `revert_to_lms` high."""
-        return self._first_gear_held(design).replace(warmup=0, lms_period=1, mu_ssslms=None)
+        return self._first_gear_only(design).replace(warmup=0, lms_period=1, mu_ssslms=None)
 
     def _louder(self, design: Design) -> Design:
         """What of the 6 dB would clip x is made up with the steps that have the same effect."""
-        if design.normalise:
-            return scale_steps(design, NORMALISED_STEP_MARGIN)
-        rest = 2 / self._headroom
-        # An equaliser's weights shrink as its input grows, and SSSLMS's step with them.
-        shrinking = design.slicer_levels and design.update == "ssslms"
-        return scale_steps(design, rest**2, rest if shrinking else rest**2)
+        return scale_steps(design, *job_of(design).steps_for_gain(2 / self._headroom))
 
     def _learn(self, signals: str, design: Design) -> Learning:
         if (signals, design) not in self._learnt:
@@ -181,9 +174,3 @@ class Judge:
             optimum = self.workload.optimum(design) if self.goal.metric == "misalignment" else None
             self._learnt[signals, design] = self._ensembles[key].learn(design, optimum)
         return self._learnt[signals, design]
-
-
-def _at_level(trials: list[Trial], gain: float, design: Design) -> list[Trial]:
-    """An echo follows its source. An equaliser's symbols stay as they are."""
-    d_gain = 1 if design.slicer_levels else gain
-    return [Trial(trial.x * gain, trial.d * d_gain, trial.lead) for trial in trials]

@@ -1,0 +1,104 @@
+"""Made-up signals: a source, and the one way in which it is sent through a channel."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..design import Format
+from ..signals import channels, stimuli
+from ..signals.stimuli import Reals
+
+SNR_DB = 40
+
+Source = Callable[[np.random.Generator, tuple[int, int]], Reals]
+"""Draws an x of shape (samples, inputs)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Reals: x has shape (n, inputs). The first `lead` samples only fill the delay lines."""
+
+    x: Reals
+    d: Reals
+    lead: int = 0
+
+    def codes(self, sample: Format) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        return stimuli.to_codes(self.x, sample), stimuli.to_codes(self.d, sample)
+
+
+TrialMaker = Callable[[np.random.Generator, Reals, float, int], Trial]
+"""From a response of shape (inputs, length), an SNR in dB and a number of samples."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stimuli:
+    """Sample codes: `x` has shape (stimuli, samples, inputs), and `d` shape (stimuli, samples)."""
+
+    description: str
+    x: NDArray[np.integer]
+    d: NDArray[np.integer]
+    responses: Reals | None = None
+    """Each stimulus's channel, where the weights should come to equal it."""
+    recorded: bool = False
+    """A user's own signals, of which the whole run counts, and not just the steady state."""
+
+    @classmethod
+    def of(
+        cls,
+        description: str,
+        trials: Sequence[Trial],
+        sample: Format,
+        responses: Reals | None = None,
+        *,
+        recorded: bool = False,
+    ) -> "Stimuli":
+        x, d = map(np.array, zip(*(trial.codes(sample) for trial in trials), strict=True))
+        return cls(description, x, d, responses, recorded)
+
+    @property
+    def samples(self) -> int:
+        return self.d.shape[1]
+
+
+def pam(gain: float = 1, levels: Sequence[float] = stimuli.PAM5) -> Source:
+    return lambda rng, shape: gain * stimuli.pam(rng, shape, levels)
+
+
+def gaussian(rms: float) -> Source:
+    return lambda rng, shape: rms * rng.normal(size=shape)
+
+
+def clipped(source: Source) -> Source:
+    return lambda rng, shape: source(rng, shape).clip(-1, 1)
+
+
+def rounded(source: Source, sample: Format) -> Source:
+    return lambda rng, shape: stimuli.to_codes(source(rng, shape), sample) * np.float64(sample.lsb)
+
+
+def through_channel(
+    rng: np.random.Generator,
+    source: Source,
+    shape: tuple[int, int],
+    response: Reals | Callable[[], Reals],
+    snr_db: float = SNR_DB,
+    *,
+    x_delay: int = 0,
+    d_delay: int = 0,
+) -> Trial:
+    """x from `source`, and as d its echo with noise. A `response` to draw is drawn after x.
+
+    For a core that delays x or d, the echo is shifted so that its taps see `response` itself.
+    """
+    samples, inputs = shape
+    x = source(rng, (samples + d_delay, inputs))
+    path = response() if callable(response) else response
+    d = channels.received(rng, np.pad(x, ((x_delay, 0), (0, 0)))[: len(x)], path, snr_db)
+    return Trial(x[:samples], d[d_delay:])
+
+
+def power_generators(count: int) -> list[np.random.Generator]:
+    """One for each stimulus on which power is measured."""
+    return [np.random.default_rng([2002, stimulus]) for stimulus in range(count)]

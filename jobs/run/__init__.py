@@ -1,0 +1,1 @@
+"""What all jobs share in scoring a recording and advising on it."""
