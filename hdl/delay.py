@@ -23,7 +23,7 @@ def ram(word: Shape, depth: int, role: Role | None = None) -> Memory:
 
 
 class SampleDelay(wiring.Component):
-    """From the clock after `advance`, `o` holds the `i` of `samples` advances earlier, or zero
+    """A delay by whole samples: from the clock after `advance`, `o` holds an earlier `i`, or zero
     if there has been none since reset."""
 
     def __init__(self, word: Shape, samples: int) -> None:

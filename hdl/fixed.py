@@ -19,6 +19,14 @@ def wire(m: Module, name: str, value: Value, like: Shape | None = None) -> Signa
     return signal
 
 
+def kept(m: Module, name: str, value: Value) -> Signal:
+    """A wire through which Yosys may not merge logic. It would make two sums in a row into full
+    adders in LUTs, at twice the size of two carry chains."""
+    signal = Signal(value.shape(), name=name, attrs={"keep": 1})
+    m.d.comb += signal.eq(value)
+    return signal
+
+
 def drop_bits(value: Value, bits: int) -> Value:
     """A signed value without its lowest bits; a negative count appends zeros. Wiring only."""
     if bits < 0:

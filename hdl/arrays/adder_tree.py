@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from amaranth import Module, Shape, Signal, Value
+from amaranth import Module, Shape, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from ...design.build import TREE_LEVELS_PER_STAGE, Array, tree_stages
+from ..fixed import kept
 from ..roles import Role, add_block
 from ..stages import delayed, registered
 
@@ -27,12 +28,9 @@ class AdderTree(wiring.Component):
         m, stages = Module(), iter(self.stages)
         nodes: list[Value] = list(self.term)
         for level in range(1, self._levels + 1):
-            sums: list[Value] = []
-            for index, (a, b) in enumerate(zip(nodes[::2], nodes[1::2], strict=False)):
-                # Without keep, Yosys merges the tree into full adders in LUTs, at twice the size.
-                sums.append(Signal((a + b).shape(), name=f"sum_{level}_{index}", attrs={"keep": 1}))
-                m.d.comb += sums[-1].eq(a + b)
-            nodes = sums + nodes[2 * len(sums) :]
+            pairs = enumerate(zip(nodes[::2], nodes[1::2], strict=False))
+            sums = [kept(m, f"sum_{level}_{n}", a + b) for n, (a, b) in pairs]
+            nodes = [*sums, *nodes[2 * len(sums) :]]
             if self.stages and (self._levels - level) % TREE_LEVELS_PER_STAGE == 0:
                 stage = next(stages)
                 nodes = [delayed(m, f"sum_{n}_after_{stage}", node) for n, node in enumerate(nodes)]

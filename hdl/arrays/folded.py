@@ -158,16 +158,16 @@ class Folded(Array):
         for channel, x in enumerate(self.samples.x):
             if 0 <= channel * lines.taps - first < depth:
                 heads[channel * lines.taps - first] = x
-        zeros = run.flushing
-        if lines.total_taps - first < depth:
-            zeros |= slot == lines.total_taps - first
+        spare = [slot == lines.total_taps - first] if lines.total_taps - first < depth else []
+        # A flush follows a reset, when every x is zero; what the lane before gives is not.
+        zeros = [*spare, run.flushing] if index else spare
 
         (_, x), *others = heads.items()
         for place, other in others:
             x = Mux(slot == place, other, x)
         m.d.comb += [
-            lanes[index].inject.eq(Cat(zeros, *(slot == place for place in heads)).any()),
-            lanes[index].x_in.eq(Mux(zeros, 0, x)),
+            lanes[index].inject.eq(Cat(run.flushing, *spare, *(slot == n for n in heads)).any()),
+            lanes[index].x_in.eq(Mux(Cat(zeros).any(), 0, x) if zeros else x),
         ]
 
     def _access_weights(self, m: Module, run: Pass, lanes: Sequence[Any]) -> None:

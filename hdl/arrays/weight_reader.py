@@ -4,15 +4,18 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Shape, Signal, Value
+from amaranth import Cat, Const, Module, Mux, Shape, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out, Signature
 from amaranth.utils import ceil_log2
 
 from ...design.build import Array
+from ..fixed import kept
 from ..stages import Stages, registered, valid_pipeline
 
 _OR_INPUTS = 4
+# Longer chains need fewer ORs. Of 6 to 16 links, this many map smallest on an ECP5 at 64 taps.
+_LINKS, _LINKS_A_STAGE = 11, 2
 
 
 class WeightReader(wiring.Component):
@@ -44,16 +47,14 @@ class WeightReader(wiring.Component):
         m.d.comb += self.pair_addressed.eq(Cat(addressed))
         weights = [*(weight.as_unsigned() for weight in self.weight), Const(0, bits)]
 
-        links = 2 if self._array.registered else 8
+        links = _LINKS_A_STAGE if self._array.registered else _LINKS
         nodes: list[Value] = []
         for first in pairs[::links]:
             odd = address[0] & Cat(addressed[first : first + links]).any()
             chain = stages.end(f"odd_{first}", odd, "select").replicate(bits)
             for k in pairs[first : first + links]:
                 picked = (chain & weights[2 * k + 1]) | (~chain & weights[2 * k])
-                link = Signal(bits, name=f"link_{k}", attrs={"keep": 1})
-                m.d.comb += link.eq(Mux(addressed[k], picked, chain))
-                chain = link
+                chain = kept(m, f"link_{k}", Mux(addressed[k], picked, chain))
             nodes.append(stages.end(f"chain_{first}", chain, "pick"))
 
         merges: tuple[str, ...] = ()

@@ -20,6 +20,11 @@ class Error(wiring.Component):
     stages.
     """
 
+    pins: ClassVar[tuple[str, ...]] = ()
+    """The pins of the interface table that the rule reads. They come in `reference`."""
+    decisions: ClassVar[tuple[str, ...]] = ()
+    """The samples that it adds to `result`, under their names in that table."""
+
     def __init__(self, structure: Structure, array: Array, upstream: StageNames) -> None:
         self.structure, self._array, self.upstream = structure, array, upstream
         self.stages = registered(array, structure.error.stages)
@@ -35,11 +40,6 @@ class Error(wiring.Component):
                 "result": Out(result),
             }
         )
-
-    pins: ClassVar[tuple[str, ...]] = ()
-    """The pins of the interface table that the rule reads. They come in `reference`."""
-    decisions: ClassVar[tuple[str, ...]] = ()
-    """The samples that it adds to `result`, under their names in that table."""
 
     def target(self, m: Module, stages: Stages, y: Value, d: Value) -> Value:
         """What y is subtracted from. Both come after "round", and it goes into "subtract"."""

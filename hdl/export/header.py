@@ -33,7 +33,7 @@ def header(design: Design) -> str:
             "x, d, y, e": f"{formats.sample}, sign-extended to whole bytes",
             "weight": f"{formats.weight}, of which the filter uses {formats.coefficient}",
             "term": f"{formats.term}, w * x as the adder tree takes it",
-            "gain": f"{gain}: mu * e",
+            "mu * e": gain,
         },
         "Ports": {
             port.name: f"{port.direction:<3} {port.width:>3}  {port.meaning}"

@@ -7,7 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out, Signature
 
 from ...design import Format
-from ..fixed import drop_bits, magnitude, shape, wire
+from ..fixed import drop_bits, kept, magnitude, shape, wire
 from ..stages import delayed, valid_pipeline
 from .logarithm import log2
 
@@ -50,8 +50,9 @@ class DoubleTalkDetector(wiring.Component):
 
         def average(name: str, error: Value, memory_bits: int) -> Signal:
             total = Signal(self._bits - 1 + memory_bits, name=name)
+            change = kept(m, f"{name}_change", magnitude(error) - total[memory_bits:])
             with m.If(self.valid):
-                m.d.sync += total.eq(total - total[memory_bits:] + magnitude(error))
+                m.d.sync += total.eq(total + change)
             return total
 
         recent = average("recent_error", self.background_e, 5)

@@ -11,7 +11,7 @@ from ...design.build import Array
 from ...design.structure import Structure
 from .. import signatures
 from ..delay import SampleDelay
-from ..fixed import larger, magnitude, wire
+from ..fixed import kept, larger, magnitude, wire
 from ..multiplier import Multiplier
 from ..stages import Stages, registered
 
@@ -61,7 +61,8 @@ class LevelMeter(wiring.Component):
         m.submodules.leaving = leaving = SampleDelay(word, self._lines.taps - 1)
         m.d.comb += [leaving.advance.eq(advance), leaving.i.eq(entering)]
         energy = Signal.like(self.level.energy, name="energy")
-        return energy, wire(m, "next_energy", energy + entering - leaving.o, energy.shape())
+        change = kept(m, "energy_change", entering - leaving.o)
+        return energy, wire(m, "next_energy", energy + change, energy.shape())
 
     def _peak(self, m: Module, stages: Stages, advance: Any) -> tuple[Signal, Signal]:
         """The peak over this block of `taps` samples and the one before covers the whole line."""
