@@ -14,8 +14,8 @@ from ..fixed import kept
 from ..stages import Stages, registered, valid_pipeline
 
 _OR_INPUTS = 4
-# Longer chains need fewer ORs. Of 6 to 16 links, this many map smallest on an ECP5 at 64 taps.
-_LINKS, _LINKS_A_STAGE = 11, 2
+# Longer chains need fewer ORs, but ABC takes one of more links for critical and spends LUTs on it.
+_LINKS, _LINKS_A_STAGE = 7, 2
 
 
 class WeightReader(wiring.Component):

@@ -24,6 +24,10 @@ class LateSkippingMultiplier(SkippingMultiplier):
     """The update multiplier, on magnitudes: `a` waits a clock here, and `b` has done so already.
     It gets zeros for operands if their product would round to zero."""
 
+    def size(self, regressor: Value) -> Value:
+        """Only the lowest code is still negative, and it is as large as any."""
+        return Cat(0, regressor[:-2], regressor[-2:].any())
+
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         negative, regressor = _sign_and_magnitude(m, "regressor", self.a)

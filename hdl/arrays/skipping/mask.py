@@ -31,10 +31,13 @@ class SkippingMultiplier(wiring.Component):
         self.multiplier = Multiplier(bits, bits, stages, gated)
         super().__init__(multiplier_ports(bits, bits, gated) | {"mask": In(bits)} | ports)
 
+    def size(self, regressor: Value) -> Value:
+        return size(regressor)
+
     def multiply(self, m: Module, regressor: Value) -> Value:
         multiplier = add_block(m, Role.UPDATE_MULTIPLIER, self.multiplier)
         regressor = wire(m, "regressor", regressor)
-        matters = wire(m, "matters", (size(regressor) & self.mask).any())
+        matters = wire(m, "matters", (self.size(regressor) & self.mask).any())
         m.d.comb += [
             multiplier.a.eq(Mux(matters, regressor, 0)),
             multiplier.b.eq(Mux(matters, self.b, 0)),
