@@ -11,7 +11,7 @@ from ssslms.design import Design
 from ssslms.hdl.export import export
 from ssslms.sim.tools import find_simulator
 from ssslms.synth.netlist.mapping import synthesise
-from ssslms.synth.netlist.words import LANES
+from ssslms.synth.netlist.words import SIMULATIONS
 
 TARGET = 1000
 # Icarus needs minutes for all 64 taps. Its clocks are the first, which favour it: the delay line
@@ -27,7 +27,7 @@ def main():
         return
     design = Design(taps=TAPS)
     netlist = synthesise(export(design))
-    inputs = filter_inputs(design, netlist, OWN_CLOCKS + 1, LANES)
+    inputs = filter_inputs(design, netlist, OWN_CLOCKS + 1, SIMULATIONS)
     first = inputs[: ICARUS_CLOCKS + 1]
     with tempfile.TemporaryDirectory() as folder:
         icarus = Icarus(tool, Path(folder), netlist, first)
@@ -37,7 +37,7 @@ def main():
 
     print(f"Zero-delay simulation of {netlist.cells:,} cells, in clocks a CPU second")
     print(f"  {f'Icarus {tool.version}, counting nothing':42}{baseline:10,.1f}")
-    for stimuli in (1, LANES):
+    for stimuli in (1, SIMULATIONS):
         start = time.process_time()
         own_toggles(netlist, inputs, stimuli=stimuli)
         rate = stimuli * OWN_CLOCKS / (time.process_time() - start)

@@ -6,13 +6,14 @@ from ..design import Design
 from ..hdl.export import to_verilog
 from ..hdl.export.manifest import manifest
 from ..report.build import write_report
+from ..report.folders import evidence_folder, root_of
 from ..sim.results import VerifyResult
 from ..studies.build.demonstration import demonstrate
 from ..studies.build.results import BuildResult, NotRun
-from .folders import evidence_folder, root_of
+from ..synth.targets import choose_target
 from .generate import generate
 from .power import power
-from .synth import choose_target, synth
+from .synth import synth
 from .verify import NoSimulatorError, verify
 
 

@@ -1,29 +1,15 @@
 """`ssslms generate`: the Verilog, and what goes with it."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ..design import Design
 from ..hdl.export import to_verilog
 from ..hdl.export.integration.files import integration_files
 from ..hdl.export.manifest import manifest
+from ..report.folders import core_folder
 from ..sim.standalone import standalone_testbench
-from .folders import core_folder
-
-
-@dataclass(frozen=True)
-class GenerateResult:
-    files: dict[str, Path]
-    """By kind: `verilog`, `manifest`, `testbench` and the integration files."""
-
-    @property
-    def verilog(self) -> Path:
-        return self.files["verilog"]
-
-    def to_json(self) -> dict[str, Any]:
-        return {kind: str(path) for kind, path in self.files.items()}
+from ..studies.build.results import GenerateResult
 
 
 def generate(

@@ -6,13 +6,14 @@ from pathlib import Path
 from ..design import Design
 from ..design.weights_file import write_weights
 from ..jobs import job_of
+from ..report.folders import result_folder
 from ..report.plotting import save_png
 from ..report.run_plot import plot
 from ..signals.coding import REALS, Coding
+from ..signals.files import listed
 from ..signals.writer import output_name
 from ..studies.run.results import RunResult
 from ..studies.run.study import Study
-from .folders import result_folder
 
 
 def run(
@@ -31,9 +32,8 @@ def run(
     An equaliser trains on the first `train` symbols of d (default: all), and then follows its
     own decisions. `compare` adds floating-point LMS, NLMS and IPNLMS.
     """
-    xs = [x] if isinstance(x, str | Path) else x
     job = job_of(design)
-    playback = job.playback(xs, d, coding.with_codes(codes), train)
+    playback = job.playback(listed(x), d, coding.with_codes(codes), train)
     recording = playback.recording
     names = {"output": output_name(recording), "weights": "weights.csv", "plot": "run.png"}
     names |= job.tables

@@ -4,15 +4,13 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from ..common.output import OutputFolder
 from ..common.progress import progress
 from ..report.plotting import save_png
-from ..report.swarm_reproduce import learning_curves, write_reproduction
+from ..report.swarm_reproduce import learning_curves, write_curves, write_reproduction
 from ..swarm.paper.reproduction import PAPER_TRIALS, reproduce
 from ..swarm.paper.studies import plans
-from ..swarm.results import Reproduction, Study
+from ..swarm.results import Reproduction
 
 _FILES = {"page": "reproduction.html", "results": "reproduction.json"}
 
@@ -36,18 +34,10 @@ def reproduce_paper(
         with progress("Drawing", total=len(plots)) as advance:
             for key, study in result.studies.items():
                 save_png(learning_curves(study), plots[key])
-                _write_curves(study, tables[key])
+                write_curves(study, tables[key])
                 advance(1)
         write_reproduction(drafts["page"], result, plots)
         result = replace(result, files={key: folder.final(name) for key, name in _FILES.items()})
         saved = {key: value for key, value in result.to_json().items() if key != "files"}
         drafts["results"].write_text(json.dumps(saved, indent=2, allow_nan=False), encoding="utf-8")
     return result
-
-
-def _write_curves(study: Study, path: Path) -> None:
-    curves = {f"{name}_mean_db": o.mean_curve_db for name, o in study.outcomes.items()}
-    curves |= {f"{name}_median_db": o.median_curve_db for name, o in study.outcomes.items()}
-    values = np.column_stack(list(curves.values()))
-    table = np.column_stack([np.arange(1, len(values) + 1), values])
-    np.savetxt(path, table, "%.6g", ",", header=",".join(["epoch", *curves]), comments="")

@@ -3,30 +3,33 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..common.errors import InputError
-from ..common.output import OutputFolder
 from ..common.progress import notice, progress
 from ..design import Design
+from ..report.folders import result_folder, root_of
 from ..report.plotting import save_png
 from ..report.sweep import plot, write_csv
 from ..signals.coding import REALS, Coding
+from ..signals.files import Specs
 from ..studies.goal import Goal, goal_from
 from ..studies.sweep.grid import expand, parse_axes
 from ..studies.sweep.journal import Journal
-from ..studies.sweep.results import Row, SweepResult
+from ..studies.sweep.plan import plan
+from ..studies.sweep.results import SweepResult
 from ..studies.sweep.runners import run_locally, run_on_cluster
-from ..studies.workload_files import Specs, WorkloadFiles
+from ..studies.sweep.table import Table
+from ..studies.sweep.tasks import run_task
+from ..studies.workload_files import WorkloadFiles
 from ..swarm.engine.trials import worker_count
-from .folders import result_folder, root_of
-from .sweep_jobs import Failure, Job, run_job
-from .sweep_plan import Plan, plan
+from .synth import synth
 
 DEFAULT_GOAL = Goal("erle", -20.0)
 
-_FILES = {"table": "sweep.csv", "plot": "pareto.png"}
+_TABLE, _PLOT = "sweep.csv", "pareto.png"
 
 
 def sweep(
@@ -62,85 +65,44 @@ def sweep(
     goal = goal_from(erle_db, misalignment_db) or DEFAULT_GOAL
     files = WorkloadFiles(channel, x, d, coding.with_codes(codes), snr_db, seed)
     planned = plan(design, points, files, goal, skip, target, device, local=not scheduler)
-    table = _Table(planned, design, root_of(design, output))
-    table.publish()
+    root = root_of(design, output)
+    table = Table(planned, Journal(root, design.name, [*design.sources, *planned.inputs]))
 
-    waiting = table.waiting()
+    def publish(*, final: bool = False) -> SweepResult:
+        with result_folder(design, root, "sweep", planned.inputs) as folder:
+            table_path, plot_path = folder.file(_TABLE), folder.file(_PLOT)
+            written = {"table": folder.final(_TABLE)}
+            result = planned.result(table.rows(folder), table.reused, written)
+            write_csv(table_path, result)
+            if final and (drawing := plot(result)):
+                save_png(drawing, plot_path)
+                result = replace(result, files=written | {"plot": folder.final(_PLOT)})
+        return result
+
+    publish()
+    waiting, work = table.waiting(), partial(run_task, synth)
     if table.reused:
         notice(f"{table.reused} measurements are kept from before, and {len(waiting)} are to do.")
     if not waiting:
-        return table.publish(final=True)
+        return publish(final=True)
     if scheduler:
-        runner = run_on_cluster(run_job, waiting, planned.workloads, scheduler)
+        runner = run_on_cluster(work, waiting, planned.workloads, scheduler)
     else:
-        runner = run_locally(run_job, waiting, planned.workloads, jobs or worker_count(-1))
-    left = Counter(job.measure for job in waiting)
+        runner = run_locally(work, waiting, planned.workloads, jobs or worker_count(-1))
+    left = Counter(task.measure for task in waiting)
     try:
         with (
             runner as finished,
             progress(f"Sweeping {len(points)} points", len(waiting)) as advance,
         ):
-            for job, outcome in finished:
-                table.record(job, outcome)
+            for task, outcome in finished:
+                table.record(task, outcome)
                 advance(1)
-                left[job.measure] -= 1
-                if not left[job.measure] and left.total():
-                    so_far = table.publish().files["table"]
-                    notice(f"Done with {job.measure}. The figures so far are in {so_far}")
+                left[task.measure] -= 1
+                if not left[task.measure] and left.total():
+                    so_far = publish().files["table"]
+                    notice(f"Done with {task.measure}. The figures so far are in {so_far}")
     except BaseException:
-        table.publish()
+        publish()
         raise
-    return table.publish(final=True)
-
-
-class _Table:
-    """What is known so far, and its files."""
-
-    def __init__(self, planned: Plan, design: Design, root: Path) -> None:
-        self._plan, self._design, self._root = planned, design, root
-        self._journal = Journal(root, design.name, [*design.sources, *planned.inputs])
-        self._failures: dict[str, Failure] = {}
-        self._jobs = {job.key: job for jobs in planned.jobs for job in jobs}
-        self.reused = len(self._jobs.keys() & self._journal.figures.keys())
-
-    def waiting(self) -> list[Job]:
-        """Each measurement for all points before the next, so that the quick ones show early."""
-        jobs = (job for key, job in self._jobs.items() if key not in self._journal.figures)
-        return sorted(jobs, key=lambda job: self._plan.measures.index(job.measure))
-
-    def record(self, job: Job, outcome: Any) -> None:
-        """A failure is not kept in the journal, so the next run tries again."""
-        if isinstance(outcome, BaseException):
-            outcome = Failure(f"its worker ended in {type(outcome).__name__}", str(outcome))
-        if isinstance(outcome, Failure):
-            self._failures[job.key] = outcome
-        else:
-            self._journal.record(job.key, outcome)
-
-    def publish(self, *, final: bool = False) -> SweepResult:
-        with result_folder(self._design, self._root, "sweep", self._plan.inputs) as folder:
-            paths = {role: folder.file(name) for role, name in _FILES.items()}
-            rows = [self._row(place, folder) for place in range(len(self._plan.points))]
-            result = self._plan.result(rows, self.reused, {"table": folder.final(_FILES["table"])})
-            write_csv(paths["table"], result)
-            if final and (drawing := plot(result)):
-                save_png(drawing, paths["plot"])
-                result = replace(
-                    result, files=result.files | {"plot": folder.final(_FILES["plot"])}
-                )
-        return result
-
-    def _row(self, place: int, folder: OutputFolder) -> Row:
-        point, jobs = self._plan.points[place], self._plan.jobs[place]
-        errors = [point.error] if point.error else []
-        figures = {}
-        for job in jobs:
-            figures.update(self._journal.figures.get(job.key, {}))
-            if failure := self._failures.get(job.key):
-                errors.append(f"{job.measure}: {failure.message}")
-                if failure.log:
-                    name = f"sweep-logs/{place + 1}-{job.measure}.log"
-                    folder.file(name).write_text(failure.log, encoding="utf-8")
-                    errors[-1] += f" (see {name})"
-        finished = all(job.key in self._journal.figures for job in jobs)
-        return Row(place + 1, point.keys, figures, tuple(errors), finished)
+    return publish(final=True)

@@ -5,22 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..common.errors import InputError
 from ..common.progress import progress
 from ..design import Design
-from ..hdl.export import Verilog, export
+from ..hdl.export import export
+from ..report.folders import design_record, evidence_folder, note_other_core
 from ..synth.fpga import fit, floorplan
 from ..synth.fpga.families import FAMILIES
-from ..synth.fpga.nextpnr import require_nextpnr
-from ..synth.fpga.parts import DEFAULT_DEVICES, Part, find_part
 from ..synth.fpga.rate import check_rate, parse_rate
 from ..synth.fpga.results import SynthResult
 from ..synth.fpga.route import route as place_and_route
 from ..synth.fpga.synthesis import NETLIST_VERILOG, synthesise
-from ..synth.netlist.results import Area
-from .folders import design_record, evidence_folder, note_other_core
-
-TARGETS = (*FAMILIES, "gates")
+from ..synth.targets import choose_target
 
 
 def synth(
@@ -66,7 +61,11 @@ def synth(
         scratch = folder.scratch
         with progress(f"Synthesising for {target}"):
             if target == "gates":
-                result = SynthResult(design, target, _gates(core, logs("log")))
+                # These load Numba, which the FPGA targets do without.
+                from ..synth.netlist.area import area as gate_area
+                from ..synth.netlist.mapping import synthesise as map_to_gates
+
+                result = SynthResult(design, target, gate_area(map_to_gates(core, **logs("log"))))
             else:
                 family = part.family if part else FAMILIES[target]
                 area = synthesise(verilog, design.name, family, scratch, **logs("log"))
@@ -87,27 +86,3 @@ def synth(
         result = replace(result, files=files)
         paths["result"].write_text(json.dumps(result.to_json(), indent=2) + "\n", encoding="utf-8")
     return result
-
-
-def choose_target(target: str | None, device: str | None, route: bool) -> tuple[str, Part | None]:
-    target = target and target.strip().lower()
-    if target is not None and target not in TARGETS:
-        raise InputError(f"unknown target {target!r}: choose from {', '.join(TARGETS)}")
-    if device is None and not route:
-        return target or "ecp5", None
-    if target and target not in DEFAULT_DEVICES:
-        raise InputError(
-            f"--route, --device and --rate are for ecp5 and ice40: for {target}, leave them out"
-        )
-    part = find_part(DEFAULT_DEVICES[target or "ecp5"] if device is None else device)
-    if target and target != part.family.target:
-        raise InputError(f"the {part.name} is not an {target} part: leave out --target")
-    require_nextpnr(part)
-    return part.family.target, part
-
-
-def _gates(core: Verilog, logs: dict[str, Any]) -> Area:
-    # These load Numba, which the FPGA targets do without.
-    from ..synth.netlist import area, mapping
-
-    return area.area(mapping.synthesise(core, **logs))

@@ -4,15 +4,16 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ..design import Design, to_toml
+from ..report.folders import result_folder
 from ..report.plotting import save_png
 from ..report.tune import file_heading, plot
 from ..signals.coding import REALS, Coding
+from ..signals.files import Specs
 from ..studies.goal import goal_from
 from ..studies.tuning.results import TuneResult
 from ..studies.tuning.tuner import tune_design
-from ..studies.workload_files import Specs, WorkloadFiles
+from ..studies.workload_files import WorkloadFiles
 from ..swarm.engine.trials import worker_count
-from .folders import result_folder
 
 _DESIGN, _PLOT = "tuned.toml", "tune.png"
 
@@ -41,7 +42,7 @@ def tune(
     goal = goal_from(erle_db, misalignment_db)
     coding = coding.with_codes(codes)
     workload, inputs = WorkloadFiles(channel, x, d, coding, snr_db, seed).open(design)
-    kept = [key.strip().lower() for listed in keep for key in listed.split(",")]
+    kept = [key.strip().lower() for keys in keep for key in keys.split(",")]
     if coding.codes:
         # The user's codes would mean something else at another width.
         kept.append("sample_bits")

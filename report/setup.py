@@ -1,6 +1,6 @@
 """The list of tools that `ssslms setup` prints."""
 
-from ..common.results import SetupResult
+from ..studies.toolchain.results import SetupResult
 from .terminal import badge, print_table
 
 

@@ -91,3 +91,11 @@ def show_reproduction(result: Reproduction) -> None:
     print_table(["Verdict", "The paper's claim"], verdicts, left=2)
     print_note("")
     print_fields([("evaluations", f"{result.evaluations:,}"), *result.files.items()])
+
+
+def write_curves(study: Study, path: Path) -> None:
+    curves = {f"{name}_mean_db": o.mean_curve_db for name, o in study.outcomes.items()}
+    curves |= {f"{name}_median_db": o.median_curve_db for name, o in study.outcomes.items()}
+    values = np.column_stack(list(curves.values()))
+    table = np.column_stack([np.arange(1, len(values) + 1), values])
+    np.savetxt(path, table, "%.6g", ",", header=",".join(["epoch", *curves]), comments="")

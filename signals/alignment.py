@@ -47,8 +47,8 @@ class Arrivals:
             # Responses start sharply and die away slowly.
             return first - min((taps - 1 - (last - first)) // 4, max(taps // 16, 8))
         sums = np.concatenate([[0], np.cumsum(self.energies)])
-        held = sums[np.searchsorted(self.lags, self.lags + taps)] - sums[:-1]
-        return int(self.lags[held.argmax()])
+        covered = sums[np.searchsorted(self.lags, self.lags + taps)] - sums[:-1]
+        return int(self.lags[covered.argmax()])
 
     def _covered(self, start: int, taps: int) -> NDArray[np.bool_]:
         return (self.lags >= start) & (self.lags < start + taps)

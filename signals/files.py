@@ -25,6 +25,9 @@ from .readers.source import Reals, Source
 _LENGTH_TOLERANCE = 0.05
 _FAINT = 0.01  # of full scale, as a capture in millivolts is
 
+Specs = str | Path | Sequence[str | Path] | None
+"""No file, one or several."""
+
 
 @dataclass(frozen=True)
 class Signal:
@@ -33,6 +36,10 @@ class Signal:
     values: Reals
     rate: int | None
     path: Path
+
+
+def listed(specs: Specs) -> list[str]:
+    return [str(specs)] if isinstance(specs, str | Path) else [str(spec) for spec in specs or ()]
 
 
 def read_signal(spec: str | Path, coding: Coding = REALS, sample_bits: int | None = None) -> Signal:
@@ -105,7 +112,7 @@ def open_recording(
     inputs: int = 1,
     short_d: bool = False,
 ) -> Recording:
-    """Open the files and check every sample, so that no long job fails half-way.
+    """Open the files and check every sample, so that no long run fails half-way.
 
     Values are reals in [-1, 1], or with `codes` the integers that the files store; `coding` has
     the other choices. With `short_d`, d may end before x and is then padded with zeros.

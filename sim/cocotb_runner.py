@@ -17,9 +17,9 @@ from ..common.process import run_logged
 from .harness import Harness
 from .harness.harness import crash
 from .harness.source import TOP
-from .jobs import Job
 from .results import Case
-from .verdict import JOB_FILE, outcome_file
+from .specs import Spec
+from .verdict import SUITE_FILE, outcome_file
 
 # Simulated time may stand still for this long before the simulator counts as hung.
 PATIENCE_SECONDS = 120.0
@@ -28,22 +28,22 @@ _PAUSE_CLOCKS = {"icarus": 8, "verilator": 256}
 
 def run_cocotb(
     harness: Harness,
-    jobs: Sequence[Job],
+    specs: Sequence[Spec],
     folder: Path,
     plusargs: Sequence[str] = (),
     advance: Callable[[float], None] = lambda tests: None,
 ) -> list[Case]:
-    """One process for all `jobs`. It works in `folder`, and leaves run.log there."""
+    """One process for all `specs`. It works in `folder`, and leaves run.log there."""
     pause = _PAUSE_CLOCKS[harness.simulator.name]
-    job = {"tests": jobs, "patience": PATIENCE_SECONDS, "pause_clocks": pause}
-    (folder / JOB_FILE).write_text(json.dumps(job))
+    suite = {"tests": specs, "patience": PATIENCE_SECONDS, "pause_clocks": pause}
+    (folder / SUITE_FILE).write_text(json.dumps(suite))
     log, env = folder / "run.log", environment(harness, f"{__package__}.benches.suite")
     with _counting_outcomes(folder, advance):
         code = run_logged([*harness.executables.cocotb, *plusargs], log=log, cwd=folder, env=env)
 
     recorded = _cocotb_results(folder / "results.xml")
     cases: list[Case] = []
-    for name in (job["name"] for job in jobs):
+    for name in (spec["name"] for spec in specs):
         path = folder / outcome_file(name)
         seconds, complaint = recorded.get(name, (0.0, None))
         if path.exists():
@@ -52,7 +52,7 @@ def run_cocotb(
         elif name in recorded:
             cases.append(Case(name, f"the test did not end: {complaint}", seconds=seconds))
         else:
-            rest = (job["name"] for job in jobs[len(cases) + 1 :])
+            rest = (spec["name"] for spec in specs[len(cases) + 1 :])
             unrun = [Case(later, skipped=f"the simulator stopped in {name}") for later in rest]
             return [*cases, Case(name, _why_it_stopped(code, log)), *unrun]
     if all(case.passed for case in cases) and (code or len(recorded) != len(cases)):

@@ -36,5 +36,5 @@ def is_brief(design: Design, clocks: int) -> bool:
 
 
 def patience(seconds: float) -> float:
-    """How long to wait for a job of about `seconds`, on a machine that may be slow and busy."""
+    """How long to wait for a run of about `seconds`, on a machine that may be slow and busy."""
     return 120 + 100 * seconds

@@ -12,7 +12,7 @@ from ..common.progress import progress
 from ..design import Design
 from ..hdl.export import export
 from ..signals.scenario import Scenario
-from . import cost, jobs
+from . import cost, specs
 from .cocotb_runner import run_cocotb
 from .harness import Harness, Program
 from .harness.compilers import WAVE_FORMATS
@@ -131,7 +131,7 @@ class Regression:
             session = _Session(harness, log, waves, advance)
             for name in self.tap_tests:
                 if ports:
-                    session.queue(jobs.tap_job(design, ports, name, self.seed, self.length))
+                    session.queue(specs.tap_spec(design, ports, name, self.seed, self.length))
                 else:
                     session.cases.append(
                         Case(name, skipped="the file lacks this release's tap module")
@@ -154,27 +154,27 @@ class _Session:
     ) -> None:
         self._harness, self._log, self._waves, self._advance = harness, log, waves, advance
         self._verilator = harness.simulator.name == "verilator"
-        self._queued: list[jobs.Job] = []
+        self._queued: list[specs.Spec] = []
         self.cases: list[Case] = []
 
     def add(self, scenario: Scenario) -> None:
         if scenario.traffic.library:
-            self.queue(jobs.library_job(self._harness.design, scenario))
+            self.queue(specs.library_spec(self._harness.design, scenario))
             return
         program = self._harness.prepare(scenario)
-        job = jobs.program_job(scenario.name, program)
+        spec = specs.program_spec(scenario.name, program)
         if scenario.power_up:
-            self._power_up(job, program, scenario.seed)
+            self._power_up(spec, program, scenario.seed)
         elif self._verilator and program.clocks > _MOST_COCOTB_CLOCKS and not self._waves:
             started, outcome = time.monotonic(), self._harness.play(program)
             seconds = time.monotonic() - started
             self.cases.append(Case(scenario.name, outcome.failure, outcome.samples, seconds))
             self._advance(1)
         else:
-            self.queue(job)
+            self.queue(spec)
 
-    def queue(self, job: jobs.Job) -> None:
-        self._queued.append(job)
+    def queue(self, spec: specs.Spec) -> None:
+        self._queued.append(spec)
         if self._waves:
             self.run_queued()
 
@@ -183,16 +183,16 @@ class _Session:
             self._run(self._queued)
             self._queued = []
 
-    def _power_up(self, job: jobs.Job, program: Program, seed: int) -> None:
+    def _power_up(self, spec: specs.Spec, program: Program, seed: int) -> None:
         """cocotb runs the first state that fails, or else the last."""
         plusargs = self._harness.power_up_plusargs(0)
         for number in range(1, _POWER_UPS if self._verilator else 0):
             if not self._harness.play(program, plusargs).passed:
                 break
             plusargs = self._harness.power_up_plusargs(seed + number)
-        self._run([job], plusargs)
+        self._run([spec], plusargs)
 
-    def _run(self, batch: Sequence[jobs.Job], plusargs: Sequence[str] = ()) -> None:
+    def _run(self, batch: Sequence[specs.Spec], plusargs: Sequence[str] = ()) -> None:
         folder = self._harness.new_folder()
         plusargs = [*plusargs, *["+waves"] * bool(self._waves)]
         self.cases += run_cocotb(self._harness, batch, folder, plusargs, self._advance)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-PROGRAM_FILE, VERDICT_FILE, JOB_FILE = "program", "verdict", "job.json"
+PROGRAM_FILE, VERDICT_FILE, SUITE_FILE = "program", "verdict", "suite.json"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """A workload from the files that a user names."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,11 +9,9 @@ from ..common.errors import InputError
 from ..design import Design
 from ..jobs import Job, job_of
 from ..signals.coding import REALS, Coding
-from ..signals.files import read_signal
+from ..signals.files import Specs, listed, read_signal
 from ..signals.stimuli import Reals
 from .workloads import Channel, Recorded, Workload
-
-Specs = str | Path | Sequence[str | Path] | None
 
 LONGEST_CHANNEL = 1 << 17
 # A few clipped peaks do no harm, since y saturates at the same rail.
@@ -53,7 +50,7 @@ class WorkloadFiles:
     def open(self, design: Design) -> tuple[Workload, tuple[Path, ...]]:
         """The workload, checked against `design`, and the files that were read."""
         job = job_of(design)
-        response, paths = _read_channel(_listed(self.channel), job.lines.inputs)
+        response, paths = _read_channel(listed(self.channel), job.lines.inputs)
         if self.x:
             recorded, signal_paths = self._read_signals(job, response)
             return recorded, paths + signal_paths
@@ -63,7 +60,7 @@ class WorkloadFiles:
         return Channel(response, self.noise_db, self.seed), paths
 
     def _read_signals(self, job: Job, response: Reals | None) -> tuple[Recorded, tuple[Path, ...]]:
-        xs, sample = _listed(self.x), job.structure.formats.sample
+        xs, sample = listed(self.x), job.structure.formats.sample
         if not self.d and len(xs) != job.lines.inputs:
             raise InputError(f"give one --x for each of the design's {job.lines.inputs} input(s)")
         recording = job.open(xs, self.d or xs[0], self.coding)
@@ -77,10 +74,6 @@ class WorkloadFiles:
             if not values.any():
                 raise InputError(f"{name} is silent at {sample.bits} bits")
         return Recorded(x, d, response, self.seed), recording.paths
-
-
-def _listed(specs: Specs) -> list[str]:
-    return [str(specs)] if isinstance(specs, str | Path) else [str(spec) for spec in specs or ()]
 
 
 def _read_channel(specs: list[str], inputs: int) -> tuple[Reals | None, tuple[Path, ...]]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..common.errors import InputError
 from .algorithms import ALGORITHMS, Algorithm, make_algorithm
-from .engine.lanes import Floats
+from .engine.simd import Floats
 from .engine.stability import stabilised
 from .engine.trials import worker_count
 from .fitting.race import Fit, least_squares

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import Bounds
 
 from ..common.errors import InputError
-from .engine.lanes import Floats
+from .engine.simd import Floats
 from .engine.trials import worker_count
 
 

@@ -10,7 +10,7 @@ from scipy import optimize
 
 from ..common.errors import InputError
 from .algorithms import Algorithm, make_algorithm
-from .engine.lanes import Floats
+from .engine.simd import Floats
 from .engine.state import Swarm, new_swarm, remember
 from .objective import Box, Objective, point_mapper
 

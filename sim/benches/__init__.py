@@ -1,1 +1,1 @@
-"""The cocotb tests. They run inside the simulator, on files that `sim.jobs` has written."""
+"""The cocotb tests. They run inside the simulator, on what `sim.specs` tells them."""

@@ -30,8 +30,8 @@ class Watchdog:
 
 
 class Bench:
-    def __init__(self, dut: Any, job: dict[str, Any], watchdog: Watchdog) -> None:
-        self.dut, self.job, self.watchdog = dut, job, watchdog
+    def __init__(self, dut: Any, suite: dict[str, Any], watchdog: Watchdog) -> None:
+        self.dut, self.suite, self.watchdog = dut, suite, watchdog
 
     async def play(self, program: Path, samples: int) -> Outcome:
         """The harness drives the core, at the simulator's own speed."""
@@ -54,7 +54,7 @@ class Bench:
         return int(self.dut.finished_number.value) == self._number
 
     async def pause(self) -> None:
-        await Timer(self.job["pause_clocks"] * PERIOD_NS, "ns")
+        await Timer(self.suite["pause_clocks"] * PERIOD_NS, "ns")
         self.watchdog.feed()
 
     async def verdict(self, samples: int) -> Outcome:

@@ -1,4 +1,4 @@
-"""What `ssslms build` returns."""
+"""What `ssslms generate` and `ssslms build` return."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,19 @@ from ...design import Design
 from ...sim.results import VerifyResult
 from ...synth.fpga.results import SynthResult
 from ...synth.power.results import PowerResult
+
+
+@dataclass(frozen=True)
+class GenerateResult:
+    files: dict[str, Path]
+    """By kind: `verilog`, `manifest`, `testbench` and the integration files."""
+
+    @property
+    def verilog(self) -> Path:
+        return self.files["verilog"]
+
+    def to_json(self) -> dict[str, Any]:
+        return {kind: str(path) for kind, path in self.files.items()}
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from ...synth.power.estimate import estimate
 from ...synth.power.results import PAPER_RATIO, Experiment
 from .results import Claim, Figure, Line, Panel, verdict
 
+DESIGN = Design()
 SAMPLES = 4000
 STIMULI = 4
 PAM_SPACINGS = (512, 819)
@@ -17,13 +18,12 @@ PAM_SPACINGS = (512, 819)
 _ABOUT = 0.25
 
 
-def figure_6(design: Design | None = None, samples: int = SAMPLES) -> Figure:
-    design = design or Design()
-    netlist = synthesise(export(design))
+def figure_6() -> Figure:
+    netlist = synthesise(export(DESIGN))
     experiments: dict[int, Experiment] = {}
     for spacing in PAM_SPACINGS:
-        stimuli = job_of(design).power_stimuli(samples, STIMULI, pam_spacing=spacing / 2048)
-        experiment = estimate(design, netlist, stimuli)[0].experiment
+        stimuli = job_of(DESIGN).power_stimuli(SAMPLES, STIMULI, pam_spacing=spacing / 2048)
+        experiment = estimate(DESIGN, netlist, stimuli)[0].experiment
         assert experiment is not None
         experiments[spacing] = experiment
 
@@ -55,7 +55,7 @@ def figure_6(design: Design | None = None, samples: int = SAMPLES) -> Figure:
         number=6,
         title="Power in each mode",
         method=(
-            f"The whole {design.total_taps}-tap core in standard cells ({netlist.library.credit}), "
+            f"The whole {DESIGN.total_taps}-tap core in standard cells ({netlist.library.credit}), "
             f"glitches included, on {STIMULI} sparse channels. It trains in LMS mode for "
             f"{switch:,} symbols, and then in SSSLMS mode. The table compares the second half of "
             "the run with the same symbols in LMS mode. “About twice” is taken as 1.5 to 2.5. "

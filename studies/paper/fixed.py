@@ -43,9 +43,9 @@ def quasi_sparse_channel() -> Reals:
     return channels.sparse(rng, _TAPS) + channels.dispersive(rng, _TAPS, norm=0.025)
 
 
-def _compare(design: Design, channel: Reals, runs: int) -> tuple[_Run, _Run, _Run]:
+def _compare(design: Design, channel: Reals) -> tuple[_Run, _Run, _Run]:
     """LMS with the same `mu_lms`, SSSLMS, and LMS with the same excess error."""
-    rngs = (np.random.default_rng([1, run]) for run in range(runs))
+    rngs = (np.random.default_rng([1, run]) for run in range(RUNS))
     trials = [through_channel(rng, pam(), (SAMPLES, 1), channel, SNR_DB) for rng in rngs]
     ensemble = Ensemble(design, trials)
 
@@ -91,10 +91,10 @@ def _db(level: float) -> str:
     return f"{level:.1f} dB".replace("-", "−")
 
 
-def figure_4(runs: int = RUNS) -> Figure:
+def figure_4() -> Figure:
     design = Design(mu_lms=1 / 8, mu_ssslms=1 / 2, lms_period=8)
     channel = channels.dispersive(np.random.default_rng(0), _TAPS)
-    lms, ssslms, matched = compared = _compare(design, channel, runs)
+    lms, ssslms, matched = compared = _compare(design, channel)
     claim = Claim(
         "On a dispersive channel SSSLMS can reach a better misalignment, since its effective "
         "step is smaller",
@@ -103,13 +103,13 @@ def figure_4(runs: int = RUNS) -> Figure:
         f"{_db(matched.final_db)}, and takes {matched.samples_to(-30):.0f}",
         verdict(ssslms.final_db < lms.final_db),
     )
-    method = f"{runs} runs on 64 Gaussian taps, with an LMS step every 8 samples."
+    method = f"{RUNS} runs on 64 Gaussian taps, with an LMS step every 8 samples."
     return _figure(4, "A dispersive channel", method, compared, (claim,))
 
 
-def figure_5(runs: int = RUNS) -> Figure:
+def figure_5() -> Figure:
     design = Design(mu_lms=1 / 16, mu_ssslms=2)
-    lms, ssslms, matched = compared = _compare(design, quasi_sparse_channel(), runs)
+    lms, ssslms, matched = compared = _compare(design, quasi_sparse_channel())
     times = {level: (ssslms.samples_to(level), lms.samples_to(level)) for level in (-20, -30)}
     faster = Claim(
         "On a sparse channel SSSLMS trains faster than LMS",
@@ -126,7 +126,7 @@ def figure_5(runs: int = RUNS) -> Figure:
         verdict(ssslms.final_db > lms.final_db),
     )
     method = (
-        f"{runs} runs on four large taps over a floor 26 dB below them, with an LMS step every "
+        f"{RUNS} runs on four large taps over a floor 26 dB below them, with an LMS step every "
         "2 samples."
     )
     return _figure(5, "A quasi-sparse channel", method, compared, (faster, coarser))

@@ -38,18 +38,17 @@ def _ensemble(
     variance: float,
     noise: float,
     samples: int,
-    runs: int,
 ) -> _Ensemble:
     error, excess = np.zeros(samples), np.zeros(samples)
-    for run in range(runs):
+    for run in range(RUNS):
         rng = np.random.default_rng(run)
         x = rng.normal(0, variance**0.5, samples)
         clean = through(x, channel)
         # Some of these filters are meant to diverge.
         with np.errstate(over="ignore", invalid="ignore"):
             y, e = make().process(x, clean + rng.normal(0, noise**0.5, samples))
-            error += e**2 / runs
-            excess += (clean - y) ** 2 / runs
+            error += e**2 / RUNS
+            excess += (clean - y) ** 2 / RUNS
     return _Ensemble(error, excess)
 
 
@@ -69,7 +68,7 @@ def _said(level_db: float) -> str:
     return f"{level_db:+.1f} dB".replace("-", "−") if level_db < 300 else "overflow"
 
 
-def figure_2(runs: int = RUNS) -> Figure:
+def figure_2() -> Figure:
     filters: dict[str, Callable[[], Reference]] = {
         "LMS": partial(Lms, TAPS, FIG2_STEP, initial_weights=0.01),
         "SSSLMS": partial(Ssslms, TAPS, FIG2_STEP, 0, lms_period=0, initial_weights=0.01),
@@ -84,7 +83,7 @@ def figure_2(runs: int = RUNS) -> Figure:
     for key, (title, outer, variance, samples) in readings.items():
         channel = np.pad([outer, 1, outer], (0, TAPS - 3))
         squares = {
-            name: _ensemble(make, channel, variance, FIG2_NOISE, samples, runs).error
+            name: _ensemble(make, channel, variance, FIG2_NOISE, samples).error
             for name, make in filters.items()
         }
         levels[key] = [_level_db(values) for values in squares.values()]
@@ -112,7 +111,7 @@ def figure_2(runs: int = RUNS) -> Figure:
         number=2,
         title="A step at which LMS diverges",
         method=(
-            f"{runs} runs of 11 taps on white Gaussian input. The paper gives no noise level or "
+            f"{RUNS} runs of 11 taps on white Gaussian input. The paper gives no noise level or "
             f"starting point: we use a noise variance of {FIG2_NOISE}, and weights that start at "
             "0.01. We take the printed channel to have lost two decimal points, and the input "
             "to have unit variance."
@@ -121,7 +120,7 @@ def figure_2(runs: int = RUNS) -> Figure:
         panels=tuple(panels.values()),
         claims=(claim("as_printed", "As printed"), claim("as_read", "As we read it"), past_bound),
         measured={
-            "runs": runs,
+            "runs": RUNS,
             **{
                 key: {"lms_mse_db": finite(lms), "ssslms_mse_db": finite(ssslms)}
                 for key, (lms, ssslms) in levels.items()
@@ -131,13 +130,13 @@ def figure_2(runs: int = RUNS) -> Figure:
     )
 
 
-def figure_3(runs: int = RUNS, steps: tuple[float, ...] = FIG3_STEPS) -> Figure:
+def figure_3() -> Figure:
     lines, points = [], []
-    for mu in steps:
+    for mu in FIG3_STEPS:
         # Twelve time constants of the smallest tap, of which the last six are measured.
         samples = round(12 / (mu * np.abs(FIG3_CHANNEL).min()))
         make = partial(Ssslms, TAPS, mu, 0.05, warmup=_FIG3_WARMUP, lms_period=0)
-        excess = _ensemble(make, FIG3_CHANNEL, 1, FIG3_NOISE, samples, runs).excess
+        excess = _ensemble(make, FIG3_CHANNEL, 1, FIG3_NOISE, samples).excess
         eq_15, closer = (
             ratio_db(form(mu, 1, FIG3_CHANNEL, FIG3_NOISE), 1)
             for form in (theory.excess_mse, theory.excess_mse_gaussian)
@@ -151,9 +150,10 @@ def figure_3(runs: int = RUNS, steps: tuple[float, ...] = FIG3_STEPS) -> Figure:
     gaps = {point["mu"]: abs(point["simulated_db"] - point["eq_15_db"]) for point in points}
     small = max(gap for mu, gap in gaps.items() if mu <= 0.003)
     closer_gap = max(abs(point["simulated_db"] - point["closer_db"]) for point in points)
+    last = FIG3_STEPS[-1]
     claim = Claim(
         "Eq. 15 predicts the excess MSE, for small μ",
-        f"Within {small:.2f} dB at μ ≤ 0.003, and {gaps[steps[-1]]:.2f} dB at {steps[-1]}. "
+        f"Within {small:.2f} dB at μ ≤ 0.003, and {gaps[last]:.2f} dB at {last}. "
         f"The closer form is within {closer_gap:.2f} dB throughout",
         verdict(small <= AGREEMENT_DB),
     )
@@ -165,7 +165,7 @@ def figure_3(runs: int = RUNS, steps: tuple[float, ...] = FIG3_STEPS) -> Figure:
         number=3,
         title="Excess mean square error against theory",
         method=(
-            f"{runs} runs on the paper's channel, with unit input variance and a noise variance "
+            f"{RUNS} runs on the paper's channel, with unit input variance and a noise variance "
             f"of {FIG3_NOISE}. {_FIG3_WARMUP} LMS steps first give the weights their signs. Dotted "
             "lines are eq. 15. The closer form is Jmin·c/(1 − c), with "
             "c = Σ (μ·|h|/2)/(1 − μ·|h|): it keeps the input's fourth moments."
@@ -173,6 +173,6 @@ def figure_3(runs: int = RUNS, steps: tuple[float, ...] = FIG3_STEPS) -> Figure:
         quantity="Excess MSE (dB)",
         panels=(Panel("", tuple(lines), log_time=True),),
         claims=(claim,),
-        measured={"runs": runs, "steps": points, "largest_gap_at_small_steps_db": small},
+        measured={"runs": RUNS, "steps": points, "largest_gap_at_small_steps_db": small},
         table=(("μ", "Simulated (dB)", "Eq. 15 (dB)", "Closer form (dB)"), *rows),
     )

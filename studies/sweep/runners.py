@@ -1,4 +1,4 @@
-"""Where a sweep's jobs run: on this machine's cores, or on a Dask cluster."""
+"""Where a sweep's tasks run: on this machine's cores, or on a Dask cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
@@ -9,9 +9,9 @@ from ...common.errors import ToolError
 from ...common.process import workers
 from ...common.progress import notice
 
-Job = TypeVar("Job")
-Finished = Iterator[tuple[Job, Any]]
-"""Each job as it ends, with what it returned or else the exception that it ended in."""
+Task = TypeVar("Task")
+Finished = Iterator[tuple[Task, Any]]
+"""Each task as it ends, with what it returned or else the exception that it ended in."""
 
 _CONNECT_SECONDS = 15
 _POLL_SECONDS = 0.1
@@ -19,19 +19,19 @@ _POLL_SECONDS = 0.1
 
 @contextmanager
 def run_locally(
-    work: Callable[[Job, Any], Any], jobs: Sequence[Job], shared: Any, threads: int
-) -> Iterator[Finished[Job]]:
+    work: Callable[[Task, Any], Any], tasks: Sequence[Task], shared: Any, threads: int
+) -> Iterator[Finished[Task]]:
     """Threads will do: the tools are child processes, and the models release the GIL."""
     with workers(threads) as pool:
-        running = {pool.submit(work, job, shared): job for job in jobs}
+        running = {pool.submit(work, task, shared): task for task in tasks}
         yield ((running[f], f.exception() or f.result()) for f in futures.as_completed(running))
 
 
 @contextmanager
 def run_on_cluster(
-    work: Callable[[Job, Any], Any], jobs: Sequence[Job], shared: Any, scheduler: str
-) -> Iterator[Finished[Job]]:
-    """Jobs and results travel as values, so the workers need share no folder with us."""
+    work: Callable[[Task, Any], Any], tasks: Sequence[Task], shared: Any, scheduler: str
+) -> Iterator[Finished[Task]]:
+    """Tasks and results travel as values, so the workers need share no folder with us."""
     try:
         import distributed
     except ImportError:
@@ -56,23 +56,23 @@ def run_on_cluster(
         # As a task, and not scattered, it outlives the loss of any worker.
         sent = client.submit(_itself, shared, pure=False)
         running = {
-            client.submit(_while_wanted, work, job, sent, pure=False, priority=-place): job
-            for place, job in enumerate(jobs)
+            client.submit(_while_wanted, work, task, sent, pure=False, priority=-place): task
+            for place, task in enumerate(tasks)
         }
         ended = distributed.as_completed(running, loop=client.loop)
         yield ((running[future], outcome(future)) for future in ended)
 
 
-def _while_wanted(work: Callable[[Job, Any], Any], job: Job, shared: Any) -> Any:
+def _while_wanted(work: Callable[[Task, Any], Any], task: Task, shared: Any) -> Any:
     """On a worker. Dask lets a cancelled task run to its end, and with it that task's tools."""
     import distributed
 
     worker = distributed.get_worker()
-    task = worker.state.tasks[worker.get_current_task()]
+    running_as = worker.state.tasks[worker.get_current_task()]
     with workers(1) as pool:
-        running = pool.submit(work, job, shared)
+        running = pool.submit(work, task, shared)
         while futures.wait([running], timeout=_POLL_SECONDS).not_done:
-            if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
+            if running_as.state == "cancelled" or worker.status.name in ("closing", "closed"):
                 raise distributed.Reschedule
         return running.result()
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ..engine.compiler import kernel
-from ..engine.lanes import WIDTH, Floats, columns, uniform
+from ..engine.simd import WIDTH, Floats, columns, uniform
 from ..engine.state import MOVE, Swarm, bell
 from .base import Algorithm, geometric
 
@@ -21,8 +21,8 @@ def _move(swarm: Swarm, settings: Floats, progress: float) -> None:
             swarm.best_fitness[i] = swarm.fitness[i]
             for k in range(len(swarm.leader)):
                 swarm.best[k, i] = swarm.position[k, i]
-    for lane in range(0, len(swarm.fitness), WIDTH):
-        position, chain = columns(swarm.position, lane), columns(swarm.best, lane)
+    for column in range(0, len(swarm.fitness), WIDTH):
+        position, chain = columns(swarm.position, column), columns(swarm.best, column)
         for k in range(len(swarm.leader)):
             position[k] = chain[k] + sigma * bell(swarm.generator)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...common.errors import InputError
 from ..engine.compiler import Kernel, helper
-from ..engine.lanes import Floats
+from ..engine.simd import Floats
 
 ALGORITHMS: dict[str, type["Algorithm"]] = {}
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine.compiler import helper, kernel
-from ..engine.lanes import WIDTH, Floats, columns, if_less, splat, sqrt
+from ..engine.simd import WIDTH, Floats, columns, if_less, splat, sqrt
 from ..engine.state import MOVE, Swarm
 from .base import Algorithm
 
 
 @helper
-def descend(swarm: Swarm, lane: int, mu: float, longest: float, share: float) -> None:
+def descend(swarm: Swarm, column: int, mu: float, longest: float, share: float) -> None:
     """`share` of eq. 9's step for one vector of particles, cut to a length of `longest`."""
-    position, descent = columns(swarm.position, lane), columns(swarm.descent, lane)
+    position, descent = columns(swarm.position, column), columns(swarm.descent, column)
     squares = splat(0.0)
     for k in range(len(swarm.leader)):
         squares += descent[k] * descent[k]
@@ -26,8 +26,8 @@ def descend(swarm: Swarm, lane: int, mu: float, longest: float, share: float) ->
 @kernel(MOVE)
 def _move(swarm: Swarm, settings: Floats, progress: float) -> None:
     mu, longest_step = settings
-    for lane in range(0, len(swarm.fitness), WIDTH):
-        descend(swarm, lane, mu, longest_step, 1.0)
+    for column in range(0, len(swarm.fitness), WIDTH):
+        descend(swarm, column, mu, longest_step, 1.0)
 
 
 @dataclass(frozen=True)

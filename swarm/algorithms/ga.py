@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..engine.compiler import helper, kernel
-from ..engine.lanes import WIDTH, Floats, columns, if_less, load, uniform
+from ..engine.simd import WIDTH, Floats, columns, if_less, load, uniform
 from ..engine.state import MOVE, Swarm, bell
 from .base import Algorithm, geometric
 
@@ -36,9 +36,9 @@ def _move(swarm: Swarm, settings: Floats, progress: float) -> None:
             swarm.velocity[k, child] = position[k, father]
         swarm.notes[child] = 1.0
     sigma = geometric(first, last, progress)
-    for lane in range(0, len(swarm.fitness), WIDTH):
-        genes, fathers = columns(position, lane), columns(swarm.velocity, lane)
-        is_child = load(swarm.notes, lane)
+    for column in range(0, len(swarm.fitness), WIDTH):
+        genes, fathers = columns(position, column), columns(swarm.velocity, column)
+        is_child = load(swarm.notes, column)
         for k in range(len(position)):
             gene = genes[k] + uniform(generator) * (fathers[k] - genes[k])
             gene += if_less(uniform(generator), probability, sigma * bell(generator), 0.0)

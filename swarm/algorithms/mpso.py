@@ -4,16 +4,16 @@ import math
 from dataclasses import dataclass
 
 from ..engine.compiler import helper, kernel
-from ..engine.lanes import WIDTH, Floats, columns, if_less, load, splat, uniform
+from ..engine.simd import WIDTH, Floats, columns, if_less, load, splat, uniform
 from ..engine.state import LEADER_IS_NEW, MOVE, Swarm, bell
 from .base import geometric
 from .pso import PSO, fly
 
 
 @helper
-def _scatter_about_leader(swarm: Swarm, lane: int, share: float) -> None:
+def _scatter_about_leader(swarm: Swarm, column: int, share: float) -> None:
     """Redraw some particles on any side of gbest, no farther from it than they were."""
-    position, velocity = columns(swarm.position, lane), columns(swarm.velocity, lane)
+    position, velocity = columns(swarm.position, column), columns(swarm.velocity, column)
     ticket = uniform(swarm.generator)
     for k in range(len(swarm.leader)):
         offset = (position[k] - swarm.leader[k]) * (2.0 * uniform(swarm.generator) - 1.0)
@@ -30,12 +30,19 @@ def _move(swarm: Swarm, settings: Floats, progress: float) -> None:
             gain = (swarm.notes[i] - swarm.fitness[i]) / (slope * swarm.fitness_scale)
             swarm.notes[i] = 0.5 if math.isnan(gain) else 1.0 / (1.0 + math.exp(-gain))
     sigma = geometric(first, last, progress)
-    for lane in range(0, len(swarm.fitness), WIDTH):
-        fly(swarm, lane, load(swarm.notes, lane) if adaptive else splat(inertia), acc1, acc2, 1.0)
+    for column in range(0, len(swarm.fitness), WIDTH):
+        fly(
+            swarm,
+            column,
+            load(swarm.notes, column) if adaptive else splat(inertia),
+            acc1,
+            acc2,
+            1.0,
+        )
         if rerandomise and swarm.status[LEADER_IS_NEW]:
-            _scatter_about_leader(swarm, lane, share)
+            _scatter_about_leader(swarm, column, share)
         if mutate:
-            position = columns(swarm.position, lane)
+            position = columns(swarm.position, column)
             for k in range(len(swarm.leader)):
                 position[k] += sigma * bell(swarm.generator)
     for i in range(swarm.particles):

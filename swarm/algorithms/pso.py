@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 
 from ..engine.compiler import helper, kernel
-from ..engine.lanes import WIDTH, Floats, Lanes, columns, splat, uniform
+from ..engine.simd import WIDTH, Floats, Simd, columns, splat, uniform
 from ..engine.state import MOVE, Swarm
 from .base import Algorithm
 
 
 @helper
-def fly(swarm: Swarm, lane: int, inertia: Lanes, social: float, own: float, share: float) -> None:
+def fly(swarm: Swarm, column: int, inertia: Simd, social: float, own: float, share: float) -> None:
     """Eq. 7 for one vector of particles, then eq. 8 with `share` of the velocity."""
-    position, velocity = columns(swarm.position, lane), columns(swarm.velocity, lane)
-    best, leader, generator = columns(swarm.best, lane), swarm.leader, swarm.generator
+    position, velocity = columns(swarm.position, column), columns(swarm.velocity, column)
+    best, leader, generator = columns(swarm.best, column), swarm.leader, swarm.generator
     for k in range(len(leader)):
         here = position[k]
         speed = inertia * velocity[k] + social * uniform(generator) * (leader[k] - here)
@@ -24,8 +24,8 @@ def fly(swarm: Swarm, lane: int, inertia: Lanes, social: float, own: float, shar
 @kernel(MOVE)
 def _move(swarm: Swarm, settings: Floats, progress: float) -> None:
     inertia, acc1, acc2 = settings
-    for lane in range(0, len(swarm.fitness), WIDTH):
-        fly(swarm, lane, splat(inertia), acc1, acc2, 1.0)
+    for column in range(0, len(swarm.fitness), WIDTH):
+        fly(swarm, column, splat(inertia), acc1, acc2, 1.0)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ..engine.compiler import kernel
-from ..engine.lanes import WIDTH, Floats, splat
+from ..engine.simd import WIDTH, Floats, splat
 from ..engine.state import MOVE, Swarm
 from .con_lms import descend
 from .pso import PSO, fly
@@ -14,9 +14,9 @@ from .pso import PSO, fly
 def _move(swarm: Swarm, settings: Floats, progress: float) -> None:
     inertia, acc1, acc2, mu, longest_step, handover, transition = settings
     c2 = 1.0 / (1.0 + math.exp((handover - progress) / transition))
-    for lane in range(0, len(swarm.fitness), WIDTH):
-        fly(swarm, lane, splat(inertia), acc1, acc2, 1.0 - c2)
-        descend(swarm, lane, mu, longest_step, c2)
+    for column in range(0, len(swarm.fitness), WIDTH):
+        fly(swarm, column, splat(inertia), acc1, acc2, 1.0 - c2)
+        descend(swarm, column, mu, longest_step, c2)
 
 
 @dataclass(frozen=True)

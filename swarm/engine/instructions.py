@@ -1,4 +1,4 @@
-"""The compiled form of `lanes.py`, in LLVM's vector types.
+"""The compiled form of `simd.py`, in LLVM's vector types.
 
 Nothing here names an instruction set: LLVM lowers these types to AVX-512, AVX2, SSE2, NEON or
 scalar code, whichever the processor has.
@@ -14,18 +14,18 @@ from numba.core import cgutils
 from numba.core.typing import signature
 from numba.extending import models, register_model
 
-from . import lanes
+from . import simd
 from .compiler import primitive
-from .lanes import WIDTH
+from .simd import WIDTH
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
 _WORDS = ir.VectorType(ir.IntType(64), WIDTH)
 _INDEX = ir.IntType(32)
 
 
-class LanesType(types.Type):
+class SimdType(types.Type):
     def __init__(self) -> None:
-        super().__init__("Lanes")
+        super().__init__("Simd")
 
 
 class RowsType(types.Type):
@@ -33,9 +33,9 @@ class RowsType(types.Type):
         super().__init__("Rows")
 
 
-@register_model(LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: LanesType) -> None:
+@register_model(SimdType)
+class _SimdModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: SimdType) -> None:
         super().__init__(manager, kind, _DOUBLES)
 
 
@@ -46,15 +46,15 @@ class _RowsModel(models.StructModel):
         super().__init__(manager, kind, members)
 
 
-LANES, ROWS = LanesType(), RowsType()
+SIMD, ROWS = SimdType(), RowsType()
 REAL, INTEGER = types.float64, types.intp
 VECTOR, MATRIX, GENERATOR = REAL[::1], REAL[:, ::1], types.uint64[:, ::1]
 
 
 def _operands(count: int) -> list[Any]:
     """The signatures of `count` operands, each a vector or a float, not all floats."""
-    mixes = itertools.product((LANES, REAL), repeat=count)
-    return [signature(LANES, *mix) for mix in mixes if LANES in mix]
+    mixes = itertools.product((SIMD, REAL), repeat=count)
+    return [signature(SIMD, *mix) for mix in mixes if SIMD in mix]
 
 
 def _broadcast(builder: Any, value: Any) -> Any:
@@ -93,7 +93,7 @@ def _register_arithmetic(name: str, instruction: str) -> None:
 
 
 def _register_intrinsic(function: Any, name: str) -> None:
-    @primitive(function, LANES(LANES))
+    @primitive(function, SIMD(SIMD))
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         kind = ir.FunctionType(_DOUBLES, [_DOUBLES])
         symbol = f"llvm.{name}.v{WIDTH}f64"
@@ -102,52 +102,52 @@ def _register_intrinsic(function: Any, name: str) -> None:
 
 for _names in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     _register_arithmetic(*_names)
-_register_intrinsic(lanes.sqrt, "sqrt")
+_register_intrinsic(simd.sqrt, "sqrt")
 _register_intrinsic(abs, "fabs")
 
 
-@primitive(operator.neg, LANES(LANES))
+@primitive(operator.neg, SIMD(SIMD))
 def _negate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return builder.fneg(args[0])
 
 
-@primitive(lanes.splat, LANES(REAL))
+@primitive(simd.splat, SIMD(REAL))
 def _splat(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return _broadcast(builder, args[0])
 
 
-@primitive(lanes.if_less, *_operands(4))
+@primitive(simd.if_less, *_operands(4))
 def _if_less(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     left, right, then, otherwise = (_broadcast(builder, value) for value in args)
     return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
 
-@primitive(operator.getitem, LANES(ROWS, INTEGER), REAL(LANES, INTEGER))
+@primitive(operator.getitem, SIMD(ROWS, INTEGER), REAL(SIMD, INTEGER))
 def _read(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    if sig.args[0] == LANES:
+    if sig.args[0] == SIMD:
         return builder.extract_element(*args)
     return builder.load(_row(builder, *args), align=8)
 
 
-@primitive(operator.setitem, types.none(ROWS, INTEGER, LANES), types.none(ROWS, INTEGER, REAL))
+@primitive(operator.setitem, types.none(ROWS, INTEGER, SIMD), types.none(ROWS, INTEGER, REAL))
 def _write(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     builder.store(_broadcast(builder, args[2]), _row(builder, *args[:2]), align=8)
     return context.get_dummy_value()
 
 
-@primitive(lanes.columns, ROWS(MATRIX, INTEGER))
+@primitive(simd.columns, ROWS(MATRIX, INTEGER))
 def _columns(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     array = _array(context, builder, sig, args)
     stride = builder.extract_value(array.shape, 1)
     return _rows(context, builder, _vector_at(builder, array.data, args[1]), stride)
 
 
-@primitive(lanes.skip, ROWS(ROWS, INTEGER))
+@primitive(simd.skip, ROWS(ROWS, INTEGER))
 def _skip(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return _rows(context, builder, _row(builder, *args), builder.extract_value(args[0], 1))
 
 
-@primitive(lanes.registers, ROWS(INTEGER))
+@primitive(simd.registers, ROWS(INTEGER))
 def _registers(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     # What does not fit in registers spills to the stack, where vectors that straddle cache lines
     # cost a third of the speed. llvmlite has no name for the attribute that realigns it.
@@ -158,20 +158,20 @@ def _registers(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return _rows(context, builder, memory, context.get_constant(INTEGER, WIDTH))
 
 
-@primitive(lanes.load, LANES(VECTOR, INTEGER))
+@primitive(simd.load, SIMD(VECTOR, INTEGER))
 def _load(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     data = _array(context, builder, sig, args).data
     return builder.load(_vector_at(builder, data, args[1]), align=8)
 
 
-@primitive(lanes.store, types.none(VECTOR, INTEGER, LANES))
+@primitive(simd.store, types.none(VECTOR, INTEGER, SIMD))
 def _store(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     data = _array(context, builder, sig, args).data
     builder.store(args[2], _vector_at(builder, data, args[1]), align=8)
     return context.get_dummy_value()
 
 
-@primitive(lanes.uniform, LANES(GENERATOR))
+@primitive(simd.uniform, SIMD(GENERATOR))
 def _uniform(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     def word(value: int) -> Any:
         return _WORDS([value] * WIDTH)

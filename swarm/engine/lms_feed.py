@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..structures.base import GRADIENT, LAYOUT
 from .compiler import kernel
 from .instructions import INTEGER, MATRIX, VECTOR
-from .lanes import WIDTH, Floats, columns, if_less
+from .simd import WIDTH, Floats, columns, if_less
 
 # A particle whose error passes this has diverged: its filter restarts from rest.
 _DIVERGED = 1e6
@@ -37,14 +37,14 @@ def feed(gradient: Any, stream: Stream, tick: int, position: Floats, descent: Fl
     x, d, layout, memory, rows, start, first, stop = stream
     size, width = position.shape
     n = first + tick % (stop - first)
-    for lane in range(0, width, WIDTH):
-        state = columns(memory, lane)
+    for column in range(0, width, WIDTH):
+        state = columns(memory, column)
         if n == first:
             for k in range(len(memory)):
                 state[k] = 0.0
         for m in range(start if n == first else n, n + 1):
-            gradient(position, lane, layout, x, m, m + 1, memory, rows)
-        slope, out = columns(rows, 0), columns(descent, lane)
+            gradient(position, column, layout, x, m, m + 1, memory, rows)
+        slope, out = columns(rows, 0), columns(descent, column)
         error = d[n] - slope[size]
         for k in range(size):
             out[k] = if_less(abs(error), _DIVERGED, error * slope[k], 0.0)

@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 from ..structures.base import GRADIENT
 from .compiler import helper, kernel
 from .instructions import INTEGER, MATRIX, REAL, VECTOR
-from .lanes import (
+from .lms_feed import STREAM, Stream
+from .qr import BLOCK, absorb
+from .simd import (
     WIDTH,
     Floats,
-    Lanes,
     Rows,
+    Simd,
     columns,
     if_less,
     load,
@@ -26,8 +28,6 @@ from .lanes import (
     sqrt,
     store,
 )
-from .lms_feed import STREAM, Stream
-from .qr import BLOCK, absorb
 from .stability import PLACES, largest_reflection
 
 PATIENCE = 3.0  # steps without a real gain, after which a start has converged
@@ -35,7 +35,7 @@ _HORIZON = 8.0  # a start that would not catch up in this many steps is not wait
 
 
 class Descent(NamedTuple):
-    """Matrices have a column per lane. A triangle is the R of [J e], square, row after row."""
+    """Matrices have a column per start. A triangle is the R of [J e], square, row after row."""
 
     position: Floats
     trial: Floats
@@ -55,12 +55,12 @@ DESCENT = types.NamedTuple((*[MATRIX] * 5, *[VECTOR] * 5), Descent)
 @helper
 def _clear(array: Floats) -> None:
     for k in range(len(array)):
-        for lane in range(0, array.shape[1], WIDTH):
-            columns(array, lane)[k] = 0.0
+        for column in range(0, array.shape[1], WIDTH):
+            columns(array, column)[k] = 0.0
 
 
 @helper
-def _linearise(gradient: Any, stream: Stream, position: Floats, triangle: Floats) -> Lanes:
+def _linearise(gradient: Any, stream: Stream, position: Floats, triangle: Floats) -> Simd:
     """Fill `triangle`, and return Σe²."""
     x, d, layout, memory, rows, start, first, stop = stream
     size, cost = len(position), splat(0.0)
@@ -82,7 +82,7 @@ def _linearise(gradient: Any, stream: Stream, position: Floats, triangle: Floats
 
 
 @helper
-def _judge(descent: Descent, cost: Lanes, tolerance: float) -> None:
+def _judge(descent: Descent, cost: Simd, tolerance: float) -> None:
     """Take the trials that are better, and adapt the damping to how well they kept promise."""
     size, old = len(descent.position), load(descent.cost, 0)
     position, triangle = columns(descent.position, 0), columns(descent.triangle, 0)
@@ -141,14 +141,14 @@ def _propose(descent: Descent, rows: Floats) -> None:
 
 
 @helper
-def _pull_poles_in(a: Rows, order: int, work: Rows) -> Lanes:
+def _pull_poles_in(a: Rows, order: int, work: Rows) -> Simd:
     """Shrink unstable denominators until they are stable. Returns +inf where none is, else 0."""
     margin = 1e-6
     while True:
         largest = largest_reflection(a, order, work)
         worst = 0.0
-        for lane in range(WIDTH):
-            worst = max(worst, largest[lane])
+        for column in range(WIDTH):
+            worst = max(worst, largest[column])
         if worst < 1.0 or margin > 0.5:
             return if_less(largest, 1.0, 0.0, np.inf)
         ratio, shrink = if_less(largest, 1.0, 1.0, 1.0 - margin), splat(1.0)
@@ -183,13 +183,13 @@ def iterate(
         _judge(descent, cost, tolerance)
         _propose(descent, stream.rows)
         best = 0
-        for lane in range(WIDTH):
-            if descent.cost[lane] < descent.cost[best]:
-                best = lane
+        for column in range(WIDTH):
+            if descent.cost[column] < descent.cost[best]:
+                best = column
         busy = False
-        for lane in range(WIDTH):
-            gap = 1.0 - descent.cost[best] / descent.cost[lane]
-            if descent.idle[lane] < PATIENCE and not _HORIZON * descent.pace[lane] < gap:
+        for column in range(WIDTH):
+            gap = 1.0 - descent.cost[best] / descent.cost[column]
+            if descent.idle[column] < PATIENCE and not _HORIZON * descent.pace[column] < gap:
                 busy = True
         if not busy:
             return step + 1, True

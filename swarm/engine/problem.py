@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ...common.errors import InputError
 from ..structures import Structure, parse_model
-from .lanes import WIDTH, Floats, aligned
+from .simd import WIDTH, Floats, aligned
 from .stability import disqualify_unstable
 from .state import as_columns
 

@@ -1,4 +1,4 @@
-"""A running QR factorisation in each lane: rows are folded into a triangle as they come."""
+"""A running QR factorisation in each SIMD slot: rows are folded into a triangle as they come."""
 
 import numpy as np
 from numba import types
@@ -6,7 +6,7 @@ from scipy.linalg import lapack
 
 from .compiler import kernel
 from .instructions import INTEGER, MATRIX
-from .lanes import WIDTH, Floats, aligned, columns, if_less, registers, sqrt
+from .simd import WIDTH, Floats, aligned, columns, if_less, registers, sqrt
 
 BLOCK = 12  # rows that join the triangle together
 
@@ -40,7 +40,7 @@ def solve_tall(augmented: Floats) -> Floats:
     """The least-squares weights of all rows but the last, as a fit to the last.
 
     LAPACK alone spreads a tall problem over threads, which on a busy machine is many times slower
-    than one. So each lane first condenses a share of the samples.
+    than one. So each slot first condenses a share of the samples.
     """
     side, samples = augmented.shape
     triangles, rows = aligned(side * side, WIDTH), aligned(side, BLOCK * WIDTH)

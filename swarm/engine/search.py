@@ -13,9 +13,9 @@ from ..algorithms import Algorithm, make_algorithm
 from ..structures.base import FITNESS, GRADIENT
 from .compiler import kernel
 from .instructions import INTEGER, MATRIX, VECTOR
-from .lanes import WIDTH, Floats, aligned
 from .lms_feed import STREAM, Stream, feed
 from .problem import Problem
+from .simd import WIDTH, Floats, aligned
 from .stability import PLACES, disqualify_unstable
 from .state import LEADER_FITNESS, MOVE, SWARM, Swarm, new_swarm, remember
 
@@ -90,7 +90,7 @@ def _epochs(
 
 @kernel(GRADIENT)
 def _no_gradient(
-    position: Any, lane: int, layout: Any, x: Any, start: int, stop: int, state: Any, rows: Any
+    position: Any, column: int, layout: Any, x: Any, start: int, stop: int, state: Any, rows: Any
 ) -> None:
     """Stands in, so that a run without gradients does not wait for them to compile."""
 

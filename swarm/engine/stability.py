@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from .compiler import helper, kernel
 from .instructions import INTEGER, MATRIX, VECTOR
-from .lanes import WIDTH, Floats, Lanes, Rows, columns, if_less, load, skip, splat, store
+from .simd import WIDTH, Floats, Rows, Simd, columns, if_less, load, skip, splat, store
 
 # A pole nearer to the unit circle than this remembers a million samples: we call it unstable.
 LARGEST_RADIUS = 1 - 1e-6
@@ -14,7 +14,7 @@ PLACES = INTEGER[:, ::1]  # a row per denominator: its first parameter and its o
 
 
 @helper
-def largest_reflection(a: Rows, order: int, work: Rows) -> Lanes:
+def largest_reflection(a: Rows, order: int, work: Rows) -> Simd:
     """Below 1 where 1 + a[0]·z⁻¹ + … has all its poles within LARGEST_RADIUS."""
     stretch = 1.0
     for k in range(order):

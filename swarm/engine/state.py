@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .compiler import helper, kernel
 from .instructions import GENERATOR, INTEGER, MATRIX, REAL, VECTOR
-from .lanes import WIDTH, Floats, Lanes, aligned, columns, if_less, load, padded, store, uniform
+from .simd import WIDTH, Floats, Simd, aligned, columns, if_less, load, padded, store, uniform
 
 LEADER_FITNESS, LEADER_IS_NEW = 0, 1  # places in `Swarm.status`
 
@@ -93,6 +93,6 @@ def remember(swarm: Swarm, window_moved: bool) -> None:
 
 
 @helper
-def bell(generator: NDArray[np.uint64]) -> Lanes:
+def bell(generator: NDArray[np.uint64]) -> Simd:
     """Nearly Gaussian draws of zero mean and unit variance: the sum of three uniform ones."""
     return 2.0 * (uniform(generator) + uniform(generator) + uniform(generator)) - 3.0

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from ...common.errors import InputError
 
-Job = TypeVar("Job")
+Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 
@@ -23,13 +23,13 @@ def worker_count(workers: int) -> int:
 
 
 def run_trials(
-    trial: Callable[[Job, threading.Event], Outcome], jobs: Sequence[Job], workers: int
+    trial: Callable[[Task, threading.Event], Outcome], tasks: Sequence[Task], workers: int
 ) -> Iterator[Outcome]:
-    """`trial(job, cancelled)` for each job, in order. Each job must carry its own seed."""
+    """`trial(task, cancelled)` for each task, in order. Each task must carry its own seed."""
     cancelled = threading.Event()
     pool = ThreadPoolExecutor(worker_count(workers))
     try:
-        yield from pool.map(lambda job: trial(job, cancelled), jobs)
+        yield from pool.map(lambda task: trial(task, cancelled), tasks)
     finally:
         cancelled.set()
         pool.shutdown(cancel_futures=True)

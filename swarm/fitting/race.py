@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..engine.lanes import WIDTH, Floats, aligned
 from ..engine.lms_feed import Stream
 from ..engine.marquardt import Descent, iterate
 from ..engine.problem import Problem
 from ..engine.qr import BLOCK
+from ..engine.simd import WIDTH, Floats, aligned
 from ..engine.stability import pole_radii
 from ..engine.state import as_columns
 from ..structures import Structure

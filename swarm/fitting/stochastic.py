@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..algorithms import Algorithm
-from ..engine.lanes import Floats
 from ..engine.problem import Problem
 from ..engine.search import Run, search
+from ..engine.simd import Floats
 from ..engine.trials import run_trials
 from ..structures import Structure
 from .race import Fit

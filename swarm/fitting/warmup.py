@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..engine.lanes import Floats
+from ..engine.simd import Floats
 from ..structures import Structure
 from .race import Fit
 

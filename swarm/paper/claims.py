@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from scipy.stats import binomtest
 
-from ..engine.lanes import Floats
+from ..engine.simd import Floats
 from ..results import Claim, Outcome, Share, Study, TrappedRow, Verdict
 from .experiments import NOISE_DB, reduced_minima
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.signal import lfilter, unit_impulse
 
-from ..engine.lanes import Floats
 from ..engine.problem import Problem
+from ..engine.simd import Floats
 
 NOISE_DB = -40.0
 WINDOW, WARMUP = 100, 30

@@ -14,9 +14,9 @@ from ..algorithms.lms import LMS
 from ..algorithms.mpso import MPSO
 from ..algorithms.pso import PSO
 from ..algorithms.pso_lms import PSOLMS
-from ..engine.lanes import Floats
 from ..engine.problem import Problem
 from ..engine.search import Run, search
+from ..engine.simd import Floats
 from ..engine.trials import run_trials
 from ..results import Outcome, Share, Study
 from . import experiments

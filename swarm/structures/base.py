@@ -12,15 +12,16 @@ from numpy.typing import NDArray
 from ...common.errors import InputError
 from ..engine.compiler import Kernel
 from ..engine.instructions import INTEGER, MATRIX, VECTOR
-from ..engine.lanes import Floats
+from ..engine.simd import Floats
 from ..engine.stability import pole_radius
 
 LAYOUT = INTEGER[::1]
 # fitness(position, layout, x, d, start, first, stop, out): each particle's filter starts at rest
 # at sample `start`, and `out` gets its mean squared error from `first` up to `stop`.
 FITNESS = types.none(MATRIX, LAYOUT, VECTOR, VECTOR, INTEGER, INTEGER, INTEGER, VECTOR)
-# gradient(position, lane, layout, x, start, stop, state, out): steps one vector of particles, whose
-# memory is in `state`. Each sample fills a vector of columns of `out` with ∂y/∂parameters, then y.
+# gradient(position, column, layout, x, start, stop, state, out): steps one vector of particles,
+# whose memory is in `state`. Each sample fills a vector of columns of `out` with ∂y/∂parameters,
+# then y.
 GRADIENT = types.none(MATRIX, INTEGER, LAYOUT, VECTOR, INTEGER, INTEGER, MATRIX, MATRIX)
 
 # A fit holds a square matrix with a row for each parameter.

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from scipy.signal import convolve
 
-from ..engine.lanes import Floats
+from ..engine.simd import Floats
 from .volterra import Volterra
 
 

@@ -8,8 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.signal import lfilter
 
 from ..engine.compiler import Kernel, helper, kernel
-from ..engine.lanes import WIDTH, Floats, Lanes, Rows, columns, registers, splat, store
 from ..engine.qr import solve_tall
+from ..engine.simd import WIDTH, Floats, Rows, Simd, columns, registers, splat, store
 from ..engine.stability import stabilised
 from .base import FITNESS, GRADIENT, Structure
 from .section import Section, filter_step, gradient_step
@@ -20,7 +20,7 @@ _MOST_PASSES = 16
 @helper
 def _squared_error(
     p: Rows, nb: int, na: int, state: Rows, x: Floats, d: Floats, start: int, stop: int
-) -> Lanes:
+) -> Simd:
     # After `order` samples each state is back in its own register, so a block needs no copies.
     block = min(max(nb, na, 1), 8)
     whole = stop - (stop - start) % block
@@ -46,23 +46,23 @@ def _fitness_kernel(nb: int, na: int) -> Kernel:
         position: Any, layout: Any, x: Any, d: Any, start: int, first: int, stop: int, out: Any
     ) -> None:
         p, state = registers(size), registers(states)
-        for lane in range(0, len(out), WIDTH):
+        for column in range(0, len(out), WIDTH):
             for k in range(size):
-                p[k] = columns(position, lane)[k]
+                p[k] = columns(position, column)[k]
             for k in range(states):
                 state[k] = 0.0
             _squared_error(p, nb, na, state, x, d, start, first)
-            store(out, lane, _squared_error(p, nb, na, state, x, d, first, stop) / (stop - first))
+            store(out, column, _squared_error(p, nb, na, state, x, d, first, stop) / (stop - first))
 
     return fitness
 
 
 @kernel(GRADIENT)
 def _gradient(
-    position: Any, lane: int, layout: Any, x: Any, start: int, stop: int, state: Any, out: Any
+    position: Any, column: int, layout: Any, x: Any, start: int, stop: int, state: Any, out: Any
 ) -> None:
     nb, na = layout[0], layout[1]
-    p, memory = columns(position, lane), columns(state, lane)
+    p, memory = columns(position, column), columns(state, column)
     for n in range(start, stop):
         slope = columns(out, (n - start) * WIDTH)
         slope[nb + 1 + na] = gradient_step(p, nb, na, memory, splat(x[n]), slope)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..engine.compiler import Kernel, helper, kernel
-from ..engine.lanes import WIDTH, Floats, Lanes, Rows, columns, registers, skip, splat, store
+from ..engine.simd import WIDTH, Floats, Rows, Simd, columns, registers, skip, splat, store
 from .base import FITNESS, GRADIENT, Structure
 from .section import Section, direct_step, filter_step, gradient_step
 
@@ -14,7 +14,7 @@ HIGHEST_POWER = 16
 
 
 @helper
-def _shape(gains: Rows, lowest: int, highest: int, u: Lanes) -> tuple[Lanes, Lanes]:
+def _shape(gains: Rows, lowest: int, highest: int, u: Simd) -> tuple[Simd, Simd]:
     """Σ gains·uᵏ over the powers from `lowest` to `highest`, and its derivative."""
     value, slope, below = splat(0.0), splat(0.0), splat(1.0)
     for power in range(1, highest + 1):
@@ -38,9 +38,9 @@ def _fitness_kernel(nb1: int, na1: int, lowest: int, highest: int, nb2: int, na2
         position: Any, layout: Any, x: Any, d: Any, start: int, first: int, stop: int, out: Any
     ) -> None:
         p, state = registers(size), registers(states)
-        for lane in range(0, len(out), WIDTH):
+        for column in range(0, len(out), WIDTH):
             for k in range(size):
-                p[k] = columns(position, lane)[k]
+                p[k] = columns(position, column)[k]
             for k in range(states):
                 state[k] = 0.0
             total = splat(0.0)
@@ -51,19 +51,19 @@ def _fitness_kernel(nb1: int, na1: int, lowest: int, highest: int, nb2: int, na2
                 if n >= first:
                     error = d[np.uintp(n)] - y
                     total += error * error
-            store(out, lane, total / (stop - first))
+            store(out, column, total / (stop - first))
 
     return fitness
 
 
 @kernel(GRADIENT)
 def _gradient(
-    position: Any, lane: int, layout: Any, x: Any, start: int, stop: int, state: Any, out: Any
+    position: Any, column: int, layout: Any, x: Any, start: int, stop: int, state: Any, out: Any
 ) -> None:
     nb1, na1, lowest, highest, nb2, na2 = layout
     size1, size2 = nb1 + 1 + na1, nb2 + 1 + na2
     second_at = size1 + highest - lowest + 1
-    p, memory1 = columns(position, lane), columns(state, lane)
+    p, memory1 = columns(position, column), columns(state, column)
     second = skip(p, second_at)
     memory2 = skip(memory1, size1 * (na1 + 1))
     chains = skip(memory2, size2 * (na2 + 1))

@@ -10,7 +10,7 @@ from scipy.signal import lfilter
 
 from ...common.errors import InputError
 from ..engine.compiler import helper
-from ..engine.lanes import Floats, Lanes, Rows, skip
+from ..engine.simd import Floats, Rows, Simd, skip
 from ..engine.stability import random_denominators
 
 # Past this, the gradient's memory and the search's cost outgrow any use of a direct form.
@@ -54,7 +54,7 @@ class Section:
 
 
 @helper
-def filter_step(p: Rows, nb: int, na: int, state: Rows, x: Lanes) -> Lanes:
+def filter_step(p: Rows, nb: int, na: int, state: Rows, x: Simd) -> Simd:
     """One sample in transposed direct form II. `state` has max(nb, na) + 1 rows."""
     y = state[0] + p[0] * x
     order = max(nb, na)
@@ -67,7 +67,7 @@ def filter_step(p: Rows, nb: int, na: int, state: Rows, x: Lanes) -> Lanes:
 
 
 @helper
-def recurse(value: Lanes, a: Rows, na: int, history: Rows) -> Lanes:
+def recurse(value: Simd, a: Rows, na: int, history: Rows) -> Simd:
     """One sample through 1/A(z); `history` holds the last `na` results, newest first."""
     if na:
         newer = history[0]
@@ -82,7 +82,7 @@ def recurse(value: Lanes, a: Rows, na: int, history: Rows) -> Lanes:
 
 
 @helper
-def direct_step(p: Rows, nb: int, na: int, state: Rows, x: Lanes) -> Lanes:
+def direct_step(p: Rows, nb: int, na: int, state: Rows, x: Simd) -> Simd:
     """One sample in direct form I. `state` holds x(n)…x(n − nb), then y(n − 1)…y(n − na)."""
     total = p[0] * x
     newer = state[0]
@@ -94,7 +94,7 @@ def direct_step(p: Rows, nb: int, na: int, state: Rows, x: Lanes) -> Lanes:
 
 
 @helper
-def gradient_step(p: Rows, nb: int, na: int, state: Rows, x: Lanes, slope: Rows) -> Lanes:
+def gradient_step(p: Rows, nb: int, na: int, state: Rows, x: Simd, slope: Rows) -> Simd:
     """One sample of the output, and of eq. 6's recursion for each parameter into `slope`."""
     size = nb + 1 + na
     a = skip(p, nb + 1)

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import cho_factor, cho_solve
 
 from ..engine.compiler import kernel
-from ..engine.lanes import WIDTH, Floats, columns, load, registers, splat, store
+from ..engine.simd import WIDTH, Floats, columns, load, registers, splat, store
 from .base import FITNESS, GRADIENT, Structure, require_size
 
 HIGHEST_DEGREE = 16
@@ -24,14 +24,14 @@ def _fitness(
     position: Any, layout: Any, x: Any, d: Any, start: int, first: int, stop: int, out: Any
 ) -> None:
     y = registers(_SAMPLES_AT_ONCE)
-    for lane in range(0, len(out), WIDTH):
-        p, total = columns(position, lane), splat(0.0)
+    for column in range(0, len(out), WIDTH):
+        p, total = columns(position, column), splat(0.0)
         for n in range(first, stop, _SAMPLES_AT_ONCE):
             for i in range(_SAMPLES_AT_ONCE):
                 y[i] = 0.0
             at = 0
             for k in range(len(position)):
-                # Here the lanes run along time: the products are the same for every particle.
+                # Here the slots run along time: the products are the same for every particle.
                 product = load(x, n - layout[at + 1])
                 for factor in range(at + 2, at + 1 + layout[at]):
                     product *= load(x, n - layout[factor])
@@ -42,14 +42,14 @@ def _fitness(
                 if n + i < stop:
                     error = d[n + i] - y[i]
                     total += error * error
-        store(out, lane, total / (stop - first))
+        store(out, column, total / (stop - first))
 
 
 @kernel(GRADIENT)
 def _gradient(
-    position: Any, lane: int, layout: Any, x: Any, start: int, stop: int, state: Any, out: Any
+    position: Any, column: int, layout: Any, x: Any, start: int, stop: int, state: Any, out: Any
 ) -> None:
-    p = columns(position, lane)
+    p = columns(position, column)
     for n in range(start, stop):
         slope, y, at = columns(out, (n - start) * WIDTH), splat(0.0), 0
         for k in range(len(position)):

@@ -1,7 +1,7 @@
 """Delay-aware simulation, which counts glitches too.
 
 Once the zero-delay simulator has given the state before and after each clock edge, every clock
-can be replayed by itself. So the lanes here are clocks, and each gate in turn maps its inputs'
+can be replayed by itself. So a word's bits here are clocks, and each gate in turn maps its inputs'
 whole waveforms, a word for each tick of time, to its output's.
 
 Delays are inertial, as in Verilog: a pulse shorter than a gate's delay does not pass it.
@@ -144,7 +144,7 @@ def _replay(
             for n in range(length):
                 unsteady[n] |= wanted[n] ^ wanted[n + ahead]
 
-        # A lane follows the wanted value only if that lasts for the whole delay.
+        # Each bit follows the wanted value only if that lasts for the whole delay.
         value, changes, out = old[net], 0, start + delay
         for n in range(length):
             following = value & unsteady[n] | wanted[n] & ~unsteady[n]

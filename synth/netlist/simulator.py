@@ -12,7 +12,7 @@ CLOCKS_PER_WORD = 63
 
 
 class Simulator:
-    """Flip-flops and RAMs power up at random, differently in each lane, as a chip's would;
+    """Flip-flops and RAMs power up at random, differently in each simulation, as a chip's would;
     or, with no `seed`, at zero."""
 
     def __init__(self, netlist: Netlist, seed: int | None = 0) -> None:
@@ -121,7 +121,7 @@ def _gather(values: Words, nets: Nets, into: Words) -> None:
 
 @njit(cache=True, nogil=True)
 def _access(values: Words, stored: Words, port: NDArray[np.int64], nets: Nets, pins: Words) -> None:
-    """One port's clock edge. Lanes that agree on the address are served together."""
+    """One port's clock edge. Simulations that agree on the address are served together."""
     writes, base, depth, width, address_bits, first = (
         port[0],
         port[1],
@@ -133,14 +133,14 @@ def _access(values: Words, stored: Words, port: NDArray[np.int64], nets: Nets, p
     data, enable = first + address_bits, first + address_bits + width
     waiting = ALL
     while waiting:
-        lane, lanes, address = waiting & (~waiting + np.uint64(1)), waiting, 0
+        lowest, agreeing, address = waiting & (~waiting + np.uint64(1)), waiting, 0
         for bit in range(address_bits):
             high = pins[first + bit]
-            address |= (1 << bit) if high & lane else 0
-            lanes &= high if high & lane else ~high
-        waiting &= ~lanes
+            address |= (1 << bit) if high & lowest else 0
+            agreeing &= high if high & lowest else ~high
+        waiting &= ~agreeing
         for bit in range(width if address < depth else 0):
-            cell, chosen = base + address * width + bit, lanes & pins[enable + bit]
+            cell, chosen = base + address * width + bit, agreeing & pins[enable + bit]
             if writes:
                 stored[cell] ^= (stored[cell] ^ pins[data + bit]) & chosen
             else:

@@ -1,4 +1,4 @@
-"""Gates on machine words, in which each of the 64 bits is a simulation of its own: a lane."""
+"""Gates on machine words, in which each of the 64 bits is a simulation of its own."""
 
 from typing import Any
 
@@ -11,14 +11,14 @@ from ..cells.logic import PINS, Gate, truth_table
 
 Words = NDArray[np.uint64]
 
-LANES = 64
-ALL = np.uint64(2**LANES - 1)
+SIMULATIONS = 64
+ALL = np.uint64(2**SIMULATIONS - 1)
 
 
 def pack(values: ArrayLike, bits: int) -> Words:
-    """Integers of shape (rows, lanes) to words of shape (rows, bits). Fewer lanes are repeated."""
+    """Integers of shape (rows, simulations) to words of shape (rows, bits). Columns repeat."""
     values = np.asarray(values).astype(np.int64)
-    values = values[:, np.arange(LANES) % values.shape[1]]
+    values = values[:, np.arange(SIMULATIONS) % values.shape[1]]
     planes = [np.packbits(values >> bit & 1, axis=1, bitorder="little") for bit in range(bits)]
     return np.ascontiguousarray(np.concatenate(planes, axis=1)).view("<u8")
 
@@ -30,7 +30,7 @@ def unpack(words: Words, *, signed: bool = False) -> NDArray[np.int64]:
     weights = 1 << np.arange(bits, dtype=np.int64)
     if signed:
         weights[-1] *= -1
-    return np.einsum("rbl,b->rl", planes.reshape(rows, bits, LANES), weights)
+    return np.einsum("rbl,b->rl", planes.reshape(rows, bits, SIMULATIONS), weights)
 
 
 def _count_ones(typing_context: Any, word: Any) -> Any:
@@ -69,10 +69,10 @@ def of_three(masks: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @njit(cache=True, nogil=True)
-def transpose(rows: Words, lanes: int) -> Words:
-    """Up to 64 rows to one row a lane: bit r of result[l, n] is bit l of rows[r, n]."""
+def transpose(rows: Words, simulations: int) -> Words:
+    """Up to 64 rows to one for each simulation: bit r of result[s, n] is bit s of rows[r, n]."""
     count, nets = rows.shape
-    square = np.zeros((LANES, nets), np.uint64)
+    square = np.zeros((SIMULATIONS, nets), np.uint64)
     for row in range(count):
         for net in range(nets):
             square[row, net] = rows[row, net]
@@ -80,7 +80,7 @@ def transpose(rows: Words, lanes: int) -> Words:
     size, mask = 32, np.uint64(2**32 - 1)
     while size:
         shift = np.uint64(size)
-        for row in range(LANES):
+        for row in range(SIMULATIONS):
             if not row & size:
                 upper, lower = square[row], square[row + size]
                 for net in range(nets):
@@ -89,4 +89,4 @@ def transpose(rows: Words, lanes: int) -> Words:
                     lower[net] ^= swapped
         size //= 2
         mask ^= mask << np.uint64(size)
-    return square[:lanes]
+    return square[:simulations]

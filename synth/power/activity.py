@@ -82,7 +82,7 @@ class Activity:
 
 
 @dataclass(frozen=True)
-class _Lane:
+class _Simulation:
     activity: Activity
     schedule: Schedule
     stimulus: int
@@ -106,20 +106,20 @@ class Counter:
             name: Activity(self.netlist, schedule, len(edges) - 1)
             for name, schedule in schedules.items()
         }
-        lanes = [
-            _Lane(activities[name], schedule, stimulus)
+        simulations = [
+            _Simulation(activities[name], schedule, stimulus)
             for name, schedule in schedules.items()
             for stimulus in range(len(schedule.runs))
         ]
-        runs = [lane.schedule.runs[lane.stimulus] for lane in lanes]
+        runs = [simulation.schedule.runs[simulation.stimulus] for simulation in simulations]
         drive = Drive(self.design, self.netlist, runs)
-        # Sums are added in the order of the jobs, so that threads cannot change a last digit.
+        # Sums are added in the order of the tasks, so that threads cannot change a last digit.
         pending: deque[Future[Callable[[], None]]] = deque()
         with ThreadPoolExecutor(_THREADS) as pool:
             for stretch, samples in enumerate(np.diff(edges)):
-                for job in self._jobs(drive, lanes, stretch, int(samples)):
-                    pending.append(pool.submit(job))
-                    if len(pending) > max(len(lanes), _THREADS):
+                for task in self._tasks(drive, simulations, stretch, int(samples)):
+                    pending.append(pool.submit(task))
+                    if len(pending) > max(len(simulations), _THREADS):
                         pending.popleft().result()()
                 advance(1)
             for future in pending:
@@ -127,22 +127,34 @@ class Counter:
         drive.finish()
         return activities
 
-    def _jobs(
-        self, drive: Drive, lanes: list[_Lane], stretch: int, samples: int
+    def _tasks(
+        self, drive: Drive, simulations: list[_Simulation], stretch: int, samples: int
     ) -> Iterator[Callable[[], Callable[[], None]]]:
         words = len(word_edges(samples * self.design.timing.clocks_per_sample)) - 1
-        chosen = _choose(len(lanes[0].schedule.runs), words, self.glitch_words, stretch)
+        chosen = _choose(len(simulations[0].schedule.runs), words, self.glitch_words, stretch)
         for traces, clocks in drive.advance(samples):
             sampled, chosen = chosen[:, : len(clocks)], chosen[:, len(clocks) :]
-            for lane, trace in zip(lanes, traces, strict=True):
-                if stretch >= lane.schedule.first:
-                    yield partial(self._count, lane, stretch, trace, clocks, sampled[lane.stimulus])
+            for simulation, trace in zip(simulations, traces, strict=True):
+                if stretch >= simulation.schedule.first:
+                    yield partial(
+                        self._count,
+                        simulation,
+                        stretch,
+                        trace,
+                        clocks,
+                        sampled[simulation.stimulus],
+                    )
 
     def _count(
-        self, lane: _Lane, stretch: int, trace: Words, clocks: Counts, sampled: NDArray[np.bool_]
+        self,
+        simulation: _Simulation,
+        stretch: int,
+        trace: Words,
+        clocks: Counts,
+        sampled: NDArray[np.bool_],
     ) -> Callable[[], None]:
-        """Does the simulation, and returns the step that adds its sums to the lane's."""
-        activity, nets_from = lane.activity, lane.schedule.nets_from
+        """Does the simulation, and returns the step that adds its sums to the simulation's."""
+        activity, nets_from = simulation.activity, simulation.schedule.nets_from
         toggles, highs = count_settled(self.netlist, trace, clocks)
         sums = [(activity.settled, *self._weigh(toggles), toggles.sum() + clocks.sum())]
         per_net = [(activity.net_toggles, toggles), (activity.net_highs, highs)]
@@ -159,9 +171,9 @@ class Counter:
 
         def add() -> None:
             for tally, by_block, by_tap, work in sums:
-                tally.by_block[lane.stimulus, stretch] += by_block
-                tally.by_tap[lane.stimulus, stretch] += by_tap
-                tally.work[lane.stimulus, stretch] += work
+                tally.by_block[simulation.stimulus, stretch] += by_block
+                tally.by_tap[simulation.stimulus, stretch] += by_tap
+                tally.work[simulation.stimulus, stretch] += work
 
         return add
 

@@ -27,7 +27,7 @@ def word_edges(clocks: int) -> NDArray[np.int64]:
 
 
 class Drive:
-    """One run to a lane, all of one length, from random power-up values and one clock of reset."""
+    """Runs side by side, all of one length, from random power-up values and one clock of reset."""
 
     def __init__(self, design: Design, netlist: Netlist, runs: Sequence[Samples]) -> None:
         self._design, self._netlist, self._runs = design, netlist, runs
@@ -142,10 +142,10 @@ class _Checker:
         for place, (name, fixed) in enumerate(self._results.items()):
             expected = np.column_stack([getattr(run, name)[span] for run in self._expected])
             got = unpack(results[:, slice(*self._edges[place : place + 2])], signed=fixed.signed)
-            # Spare lanes repeat the runs from other power-up values.
+            # Spare simulations repeat the runs from other power-up values.
             expected = expected[:, np.arange(got.shape[1]) % expected.shape[1]]
-            for row, lane in np.argwhere(got != expected)[:1]:
-                faults.append((span.start + row, place, expected[row, lane], got[row, lane]))
+            for row, run in np.argwhere(got != expected)[:1]:
+                faults.append((span.start + row, place, expected[row, run], got[row, run]))
         if faults:
             sample, place, wanted, given = min(faults)
             raise CheckError(

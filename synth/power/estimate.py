@@ -72,7 +72,7 @@ def default_stimuli(
 def estimate(
     design: Design,
     netlist: Netlist,
-    stimuli: Stimuli | None = None,
+    stimuli: Stimuli,
     *,
     clock_mhz: float = DEFAULT_CLOCK_MHZ,
     target: str = "gates",
@@ -82,7 +82,6 @@ def estimate(
 
     Raises `CheckError` if any output of the netlist differs from the model's.
     """
-    stimuli = stimuli or default_stimuli(design, netlist)
     if stimuli.samples < MIN_SAMPLES:
         raise InputError(f"power needs {MIN_SAMPLES} samples or more, and has {stimuli.samples}")
     costs = net_costs(netlist)

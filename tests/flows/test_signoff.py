@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from ssslms.common.output import ResultFolder
 from ssslms.design import Design
-from ssslms.flows.signoff import STAGES, signoff
+from ssslms.flows.signoff import signoff
+from ssslms.signoff.stages import STAGES
 from ssslms.sim.scenarios import catalogue
 
 TINY = ["--set", "taps=2"]
@@ -27,7 +28,7 @@ def test_part_of_a_signoff_is_not_called_one(ssslms, simulator, tmp_path):
 
 def test_a_hole_fails_the_run(simulator, monkeypatch, tmp_path):
     icarus = simulator("icarus")
-    monkeypatch.setattr("ssslms.flows.signoff.find_simulator", lambda name: icarus)
+    monkeypatch.setattr("ssslms.signoff.stages.find_simulator", lambda name: icarus)
     monkeypatch.setattr(
         "ssslms.signoff.coverage.measure.catalogue", lambda *_, reach: catalogue(Design(taps=2))[:1]
     )

@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 from ssslms.common.errors import InputError, ToolError
 from ssslms.design import Design
-from ssslms.flows import sweep_jobs, sweep_plan
 from ssslms.flows.run import run
 from ssslms.flows.sweep import sweep
+from ssslms.flows.synth import synth
 from ssslms.signals import channels
-from ssslms.studies.sweep import quality
+from ssslms.studies.sweep import plan, quality, tasks
 
 QUALITY_ONLY = ["energy", "area", "fmax"]
 GRID = {"taps": [4, 16], "update": ["lms", "ssslms"]}
@@ -103,8 +103,8 @@ def test_erle_on_files_is_that_of_run(tmp_path):
 
 
 def test_a_worker_with_other_code_is_not_believed():
-    job = sweep_jobs.Job("area", Design(), source="other", target="ecp5")
-    assert "another version" in sweep_jobs.run_job(job, {}).message
+    task = tasks.Task("area", Design(), source="other", target="ecp5")
+    assert "another version" in tasks.run_task(synth, task, {}).message
 
 
 def test_fmax_is_reported_as_not_run_where_it_cannot_be(tmp_path, monkeypatch):
@@ -113,7 +113,7 @@ def test_fmax_is_reported_as_not_run_where_it_cannot_be(tmp_path, monkeypatch):
 
     options = {"skip": ["area,energy"], "output": tmp_path}
     assert "xilinx" in sweep(Design(), GRID, target="xilinx", **options).not_run["fmax"]
-    monkeypatch.setattr(sweep_plan, "require_nextpnr", missing)
+    monkeypatch.setattr(plan, "require_nextpnr", missing)
     result = sweep(Design(), GRID, **options)
     assert result.not_run["fmax"] == "needs nextpnr"
     assert "fmax_mhz" not in result.columns

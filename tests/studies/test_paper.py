@@ -6,6 +6,12 @@ from ssslms.studies.paper import energy, fixed, floating
 from ssslms.studies.paper.results import verdict
 
 
+@pytest.fixture
+def fewer_runs(monkeypatch):
+    monkeypatch.setattr(floating, "RUNS", 40)
+    monkeypatch.setattr(fixed, "RUNS", 10)
+
+
 def test_a_verdict_follows_from_its_parts():
     assert verdict(True, True) == "confirmed"
     assert verdict(True, False) == "partly confirmed"
@@ -19,28 +25,30 @@ def test_fig_2_holds_as_we_read_it_and_not_as_printed():
     assert figure.measured["as_read"]["ssslms_mse_db"] == pytest.approx(-19.4, abs=0.3)
 
 
-def test_fig_3_meets_eq_15_at_small_steps_and_the_closer_form_at_all():
-    for point in floating.figure_3(runs=40).measured["steps"]:
+def test_fig_3_meets_eq_15_at_small_steps_and_the_closer_form_at_all(fewer_runs):
+    for point in floating.figure_3().measured["steps"]:
         gap = abs(point["simulated_db"] - point["eq_15_db"])
         assert gap <= 0.3 if point["mu"] <= 0.003 else gap > 0.2
         assert point["simulated_db"] == pytest.approx(point["closer_db"], abs=0.15)
 
 
-def test_fig_4_trades_speed_for_misalignment():
-    measured = fixed.figure_4(runs=10).measured
+def test_fig_4_trades_speed_for_misalignment(fewer_runs):
+    measured = fixed.figure_4().measured
     lms, ssslms, matched = (measured[key] for key in ("lms", "ssslms", "lms_equal_excess"))
     assert ssslms["final_misalignment_db"] < lms["final_misalignment_db"] - 1.5
     assert ssslms["samples_to_30_db"] > 2 * lms["samples_to_30_db"]
     assert matched["final_misalignment_db"] == pytest.approx(ssslms["final_misalignment_db"], abs=1)
 
 
-def test_fig_5_is_faster_only_at_first():
-    assert [c.verdict for c in fixed.figure_5(runs=10).claims] == ["partly confirmed", "confirmed"]
+def test_fig_5_is_faster_only_at_first(fewer_runs):
+    assert [c.verdict for c in fixed.figure_5().claims] == ["partly confirmed", "confirmed"]
 
 
 @pytest.mark.signoff
-def test_fig_6_depends_on_the_pam_levels():
-    measured = energy.figure_6(Design(taps=4), samples=400).measured
+def test_fig_6_depends_on_the_pam_levels(monkeypatch):
+    monkeypatch.setattr(energy, "DESIGN", Design(taps=4))
+    monkeypatch.setattr(energy, "SAMPLES", 400)
+    measured = energy.figure_6().measured
     assert measured["pam_512"]["toggle_ratio"] > 1.1 * measured["pam_819"]["toggle_ratio"]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from ssslms.common.errors import InputError
 from ssslms.swarm.algorithms import make_algorithm
-from ssslms.swarm.engine.lanes import WIDTH, uniform
+from ssslms.swarm.engine.simd import WIDTH, uniform
 from ssslms.swarm.engine.state import new_swarm, remember
 
 PLAIN = {"mutation": False, "rerandomisation": False, "adaptive_inertia": False}
@@ -36,7 +36,7 @@ def eq_7(swarm, inertia, acc1, acc2):
     )
 
 
-def test_draws_are_uniform_and_independent_across_lanes():
+def test_draws_are_uniform_and_independent_across_slots():
     generator = swarm_in_flight().generator
     draws = np.array([uniform(generator) for _ in range(4000)])
     assert 0 <= draws.min() < draws.max() < 1

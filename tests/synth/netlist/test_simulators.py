@@ -48,7 +48,7 @@ def circuit():
 
 
 def run_ports(netlist, inputs):
-    """Each port's values, by its name, with a row for each clock and a column for each lane."""
+    """Each port's values, by its name, with a row a clock and a column a simulation."""
     words = np.hstack([pack(inputs[name], len(nets)) for name, nets in netlist.inputs.items()])
     return {
         name: unpack(Simulator(netlist).run(words, nets)) for name, nets in netlist.outputs.items()
@@ -59,13 +59,13 @@ def test_words_pack_and_transpose():
     values = np.random.default_rng(0).integers(-512, 512, (37, 64))
     words = pack(values, 10)
     assert np.array_equal(unpack(words, signed=True), values)
-    lanes = transpose(words, 5)
-    for row, lane, bit in np.ndindex(37, 5, 10):
-        assert int(lanes[lane, bit]) >> row & 1 == values[row, lane] >> bit & 1
+    simulations = transpose(words, 5)
+    for row, simulation, bit in np.ndindex(37, 5, 10):
+        assert int(simulations[simulation, bit]) >> row & 1 == values[row, simulation] >> bit & 1
 
 
-def test_each_lane_computes_its_own_stimulus_with_its_own_ram(circuit):
-    rng, clocks, lanes = np.random.default_rng(1), 140, np.arange(64)
+def test_each_simulation_computes_its_own_stimulus_with_its_own_ram(circuit):
+    rng, clocks, simulations = np.random.default_rng(1), 140, np.arange(64)
     a, b = rng.integers(-32, 32, (2, clocks, 64))
     to, source = rng.integers(0, 40, (2, clocks, 64))
     write, read = rng.integers(0, 2, (2, clocks, 64))
@@ -79,8 +79,8 @@ def test_each_lane_computes_its_own_stimulus_with_its_own_ram(circuit):
     assert out["one"].all()
     words, word = np.zeros((64, 40), int), np.zeros(64, int)
     for n in range(clocks - 1):
-        word = np.where(read[n], words[lanes, source[n]], word)
-        words[lanes, to[n]] = np.where(write[n], a[n] % 64, words[lanes, to[n]])
+        word = np.where(read[n], words[simulations, source[n]], word)
+        words[simulations, to[n]] = np.where(write[n], a[n] % 64, words[simulations, to[n]])
         assert n < 40 or np.array_equal(out["word"][n + 1], word)
 
 

@@ -175,6 +175,6 @@ def test_every_preset_is_measured(core, preset):
 @pytest.mark.signoff
 def test_lowpower_takes_three_quarters_of_the_lms_cores_energy_or_less(core):
     cores = core("lowpower"), core("paper", "update=lms")
-    low, lms = (estimate(*each, modes=False)[0] for each in cores)
+    low, lms = (estimate(*each, default_stimuli(*each), modes=False)[0] for each in cores)
     assert low.headline.total.energy <= 0.75 * lms.headline.total.energy
     assert low.misalignment_db <= lms.misalignment_db + 1

@@ -1,4 +1,4 @@
-"""Where each flow writes for a design. The files that the design came from are inputs to all."""
+"""Where a design's results are written. The files that it came from are inputs to all."""
 
 from pathlib import Path
 

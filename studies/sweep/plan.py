@@ -1,27 +1,27 @@
-"""From a sweep's options to its jobs. All that can be refused is refused here, before any work."""
+"""From a sweep's options to its tasks. All that can be refused is refused here, before any work."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..common.errors import InputError, ToolError
-from ..design import Design
-from ..jobs import job_of
-from ..studies.goal import Goal
-from ..studies.sweep.grid import Point
-from ..studies.sweep.results import Row, SweepResult
-from ..studies.workload_files import WorkloadFiles
-from ..studies.workloads import Channel, Workload
-from ..synth.fpga.nextpnr import require_nextpnr
-from ..synth.fpga.parts import DEFAULT_DEVICES, Part, find_part
-from .sweep_jobs import MEASURES, Job, columns, source_digest, workload_digest
-from .synth import TARGETS
+from ...common.errors import InputError, ToolError
+from ...design import Design
+from ...jobs import job_of
+from ...synth.fpga.nextpnr import require_nextpnr
+from ...synth.fpga.parts import DEFAULT_DEVICES, Part, find_part
+from ...synth.targets import TARGETS
+from ..goal import Goal
+from ..workload_files import WorkloadFiles
+from ..workloads import Channel, Workload
+from .grid import Point
+from .results import Row, SweepResult
+from .tasks import MEASURES, Task, columns, source_digest, workload_digest
 
 
 @dataclass(frozen=True)
 class Plan:
     points: list[Point]
-    jobs: list[list[Job]]
+    tasks: list[list[Task]]
     """For each point."""
     workloads: dict[str, Workload]
     inputs: tuple[Path, ...]
@@ -70,21 +70,21 @@ def plan(
     longest, source = max(design.taps for design in designs), source_digest()
     device = part.name if part else None
 
-    def jobs(design: Design) -> list[Job]:
+    def tasks(design: Design) -> list[Task]:
         name = own_name
         if name is None:
             response = job_of(design).built_in_response(longest, files.seed)
             made = Channel(response, files.noise_db, files.seed)
             workloads[name := workload_digest(made)] = made
         every = {
-            "quality": Job("quality", design, source, workload=name, goal=goal),
-            "energy": Job("energy", design, source, workload=own_name),
-            "area": Job("area", design, source, target=target),
-            "fmax": Job("fmax", design, source, device=device),
+            "quality": Task("quality", design, source, workload=name, goal=goal),
+            "energy": Task("energy", design, source, workload=own_name),
+            "area": Task("area", design, source, target=target),
+            "fmax": Task("fmax", design, source, device=device),
         }
         return [every[measure] for measure in measures]
 
-    each = [jobs(point.design) if point.design else [] for point in points]
+    each = [tasks(point.design) if point.design else [] for point in points]
     return Plan(points, each, workloads, inputs, measures, not_run, goal, target, device)
 
 

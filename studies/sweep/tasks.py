@@ -1,4 +1,4 @@
-"""One measurement of one design. A job needs no file but those that it makes itself."""
+"""One measurement of one design. A task needs no file but those that it makes itself."""
 
 import functools
 import hashlib
@@ -7,32 +7,35 @@ import json
 import re
 import tempfile
 import traceback
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 
-from ..common.errors import SsslmsError, ToolError
-from ..design import Design
-from ..hdl.export import export
-from ..jobs.made_up import Stimuli
-from ..studies.goal import Goal
-from ..studies.sweep import quality
-from ..studies.sweep.results import Figures
-from ..studies.workloads import Recorded, Workload
-from ..synth.fpga.results import FpgaArea
-from ..synth.netlist.mapping import synthesise
-from ..synth.power import estimate
-from .synth import synth
+from ...common.errors import SsslmsError, ToolError
+from ...design import Design
+from ...hdl.export import export
+from ...jobs.made_up import Stimuli
+from ...synth.fpga.results import FpgaArea, SynthResult
+from ...synth.netlist.mapping import synthesise
+from ...synth.power import estimate
+from ..goal import Goal
+from ..workloads import Recorded, Workload
+from . import quality
+from .results import Figures
 
 # The quickest first.
 MEASURES = ("quality", "energy", "area", "fmax")
 
 _FOLDERS_THAT_DECIDE_FIGURES = ("design", "signals", "golden", "hdl", "jobs", "synth", "studies")
 
+Synth = Callable[..., SynthResult]
+"""The `synth` command, which measures area and Fmax."""
+
 
 @dataclass(frozen=True)
-class Job:
+class Task:
     """Only what bears on the figures is set, so that `key` outlasts other changes of options."""
 
     measure: str
@@ -40,7 +43,7 @@ class Job:
     source: str
     """The `source_digest` of the ssslms that asked."""
     workload: str | None = None
-    """Names one of the workloads that all jobs share, by its content."""
+    """Names one of the workloads that all tasks share, by its content."""
     goal: Goal | None = None
     target: str | None = None
     device: str | None = None
@@ -73,7 +76,7 @@ def source_digest() -> str:
     """Figures from other code than this, in a journal or on a worker, must not join the table."""
     digest = hashlib.sha256()
     for name in _FOLDERS_THAT_DECIDE_FIGURES:
-        folder = Path(importlib.import_module(f"..{name}", __package__).__path__[0])
+        folder = Path(importlib.import_module(f"...{name}", __package__).__path__[0])
         for path in sorted(folder.rglob("*.py"), key=Path.as_posix):
             digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()
@@ -88,10 +91,10 @@ def workload_digest(workload: Workload) -> str:
     return digest.hexdigest()
 
 
-def run_job(job: Job, workloads: dict[str, Workload]) -> Figures | Failure:
+def run_task(synth: Synth, task: Task, workloads: dict[str, Workload]) -> Figures | Failure:
     with tempfile.TemporaryDirectory(prefix="ssslms-sweep-") as scratch:
         try:
-            return _measure(job, workloads.get(job.workload or ""), Path(scratch))
+            return _measure(synth, task, workloads.get(task.workload or ""), Path(scratch))
         except SsslmsError as error:
             logs = (log.read_text(errors="replace") for log in sorted(Path(scratch).rglob("*.log")))
             # The log that it points to goes with the scratch folder, and comes back as text.
@@ -100,16 +103,16 @@ def run_job(job: Job, workloads: dict[str, Workload]) -> Figures | Failure:
             return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
 
 
-def _measure(job: Job, workload: Workload | None, scratch: Path) -> Figures:
-    if job.source != source_digest():
+def _measure(synth: Synth, task: Task, workload: Workload | None, scratch: Path) -> Figures:
+    if task.source != source_digest():
         raise ToolError("the worker runs another version of ssslms: install the same one on all")
-    if job.measure == "quality":
-        assert workload and job.goal
-        return quality.measure_quality(job.design, workload, job.goal)
-    if job.measure == "energy":
-        return _energy(job.design, workload, scratch)
-    route = job.measure == "fmax"
-    result = synth(job.design, target=job.target, route=route, device=job.device, output=scratch)
+    if task.measure == "quality":
+        assert workload and task.goal
+        return quality.measure_quality(task.design, workload, task.goal)
+    if task.measure == "energy":
+        return _energy(task.design, workload, scratch)
+    route = task.measure == "fmax"
+    result = synth(task.design, target=task.target, route=route, device=task.device, output=scratch)
     if result.route:
         return {
             "fmax_mhz": round(result.route.fmax_mhz, 2),

@@ -14,13 +14,13 @@ from ..signals.scenario import Load, Read, Samples, Scenario
 from .harness import Program
 from .tap_vectors import tap_vectors
 
-Job = dict[str, Any]
+Spec = dict[str, Any]
 
 # The other scenarios read every weight; here each costs many clocks of Python.
 _WEIGHTS_READ = 16
 
 
-def program_job(name: str, program: Program) -> Job:
+def program_spec(name: str, program: Program) -> Spec:
     return {
         "name": name,
         "kind": "program",
@@ -29,12 +29,12 @@ def program_job(name: str, program: Program) -> Job:
     }
 
 
-def tap_job(design: Design, ports: list[Port], name: str, seed: int, length: str) -> Job:
+def tap_spec(design: Design, ports: list[Port], name: str, seed: int, length: str) -> Spec:
     steps = tap_vectors(design, ports, name, seed, length)
     return {"name": name, "kind": "tap", "clocks": [asdict(step) for step in steps]}
 
 
-def library_job(design: Design, scenario: Scenario) -> Job:
+def library_spec(design: Design, scenario: Scenario) -> Spec:
     """For a scenario of loads, then frames at the design's own settings, then a read."""
     field, taps = design.interface.field_bits, design.total_taps
     watched = sorted({0, taps // 2, taps - 1}) * design.build.weight_access

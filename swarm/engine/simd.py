@@ -1,4 +1,4 @@
-"""Arithmetic on `WIDTH` particles at once, one in each lane of a vector.
+"""Arithmetic on `WIDTH` particles at once, one in each slot of a SIMD vector.
 
 A population is an array with a row per parameter and a column per particle. `columns(array, i)`
 views particles i to i + WIDTH − 1; indexing the view reads or writes one row as a vector.
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 WIDTH = 8
 Floats = NDArray[np.float64]
-Lanes = Any  # WIDTH values; mixes with floats under + − * /
+Simd = Any  # WIDTH values; mixes with floats under + − * /
 
 
 class Rows:
@@ -24,11 +24,11 @@ class Rows:
         assert array.shape[1] == WIDTH
         self.array = array
 
-    def __getitem__(self, row: int) -> Lanes:
+    def __getitem__(self, row: int) -> Simd:
         assert row >= 0
         return self.array[row].copy()
 
-    def __setitem__(self, row: int, value: Lanes) -> None:
+    def __setitem__(self, row: int, value: Simd) -> None:
         assert row >= 0
         self.array[row] = value
 
@@ -47,29 +47,29 @@ def registers(count: int) -> Rows:
     return Rows(np.full((count, WIDTH), np.nan))
 
 
-def load(array: Floats, first: int) -> Lanes:
+def load(array: Floats, first: int) -> Simd:
     return array[first : first + WIDTH].copy()
 
 
-def store(array: Floats, first: int, value: Lanes) -> None:
+def store(array: Floats, first: int, value: Simd) -> None:
     array[first : first + WIDTH] = value
 
 
-def splat(value: float) -> Lanes:
+def splat(value: float) -> Simd:
     return np.full(WIDTH, float(value))
 
 
-def sqrt(value: Lanes) -> Lanes:
+def sqrt(value: Simd) -> Simd:
     return np.sqrt(value)
 
 
-def if_less(left: Lanes, right: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
-    """Lane by lane, `then if left < right else otherwise`; a NaN is never less."""
+def if_less(left: Simd, right: Simd, then: Simd, otherwise: Simd) -> Simd:
+    """Slot by slot, `then if left < right else otherwise`; a NaN is never less."""
     return np.where(left < right, then, otherwise) + np.zeros(WIDTH)
 
 
-def uniform(state: NDArray[np.uint64]) -> Lanes:
-    """Draws in [0, 1) from one xoshiro256+ generator (Blackman and Vigna) per lane."""
+def uniform(state: NDArray[np.uint64]) -> Simd:
+    """Draws in [0, 1) from one xoshiro256+ generator (Blackman and Vigna) per slot."""
     drawn = state[0] + state[3]
     shifted = state[1] << 17
     state[2] ^= state[0]

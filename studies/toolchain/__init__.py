@@ -1,0 +1,1 @@
+"""The tools that simulation and synthesis need, as `ssslms setup` lists them."""
