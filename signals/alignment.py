@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
-from scipy.ndimage import uniform_filter1d
 
 from .stimuli import Reals
 
@@ -86,6 +84,10 @@ def _clear_taps(
 
 def _deconvolve(source: NDArray[np.integer], sink: NDArray[np.integer]) -> NDArray[np.float32]:
     """The response at lags from 1 − len(source) on. Plain correlation would smear it for speech."""
+    # These are slow to load, and most commands look for no delay.
+    from scipy import fft
+    from scipy.ndimage import uniform_filter1d
+
     lags = len(source) + len(sink) - 1
     size = fft.next_fast_len(lags, real=True)
     sent, heard = (fft.rfft((s - s.mean()).astype(np.float32), size) for s in (source, sink))
