@@ -47,7 +47,8 @@ class Core(wiring.Component):
         step = make_step(structure, build.array, error)
         inputs = InputStage(structure, table, error.reference.signature.flip())
         outputs = OutputStage(table, build, upstream=step.upstream)
-        schedule, events, flags = Schedule(structure, table), Events(structure, table), Flags(table)
+        schedule, events = Schedule(structure, table), Events(structure, table)
+        flags = Flags(table, build.array)
         assert build.timing.latency == sum(p.latency for p in (inputs, array, error, outputs))
 
         add_block(m, Role.INPUT_STAGE, inputs)

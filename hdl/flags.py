@@ -6,6 +6,7 @@ from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In
 
+from ..design.build import Array
 from ..design.interface import Interface
 from . import signatures
 
@@ -13,20 +14,22 @@ from . import signatures
 class Flags(wiring.Component):
     """Remembers that y, e or μ·e was clipped, or that a weight refused an update."""
 
-    def __init__(self, interface: Interface) -> None:
+    def __init__(self, interface: Interface, array: Array) -> None:
+        self._array = array
+        event = signatures.outputs(restart=1, **({"done": 1} if array.overlapped else {}))
         self.outer = interface.named("saturated", "clear_saturated")
         super().__init__(
             {
                 "result": In(signatures.outputs(valid=1, y_clipped=1, e_clipped=1)),
                 "mu_e_clipped": In(1),
                 "weight_refused": In(1),
-                "event": In(signatures.outputs(restart=1, done=1)),
+                "event": In(event),
                 **signatures.members(self.outer),
             }
         )
 
     def elaborate(self, platform: Any) -> Module:
-        m, result, restart = Module(), self.result, self.event.restart
+        m, result, clear = Module(), self.result, self.event.restart
         raised = Cat(
             result.valid & result.y_clipped,
             result.valid & result.e_clipped,
@@ -34,10 +37,10 @@ class Flags(wiring.Component):
             self.weight_refused,
         )
         kept = Mux(self.clear_saturated, 0, self.saturated)
-        # Until a restart is over, the taps may still hold their power-up values.
-        restarting = Signal(init=1)
-        m.d.sync += [
-            restarting.eq(restart | (restarting & ~self.event.done)),
-            self.saturated.eq(Mux(restart | restarting, 0, kept | raised)),
-        ]
+        if self._array.overlapped:
+            # Until a restart is over, power-up values may still be on their way from the taps.
+            restarting = Signal(init=1)
+            m.d.sync += restarting.eq(clear | (restarting & ~self.event.done))
+            clear |= restarting
+        m.d.sync += self.saturated.eq(Mux(clear, 0, kept | raised))
         return m

@@ -84,6 +84,7 @@ class _Writer:
     def __init__(self, script: Script, operand: Draw, weight: Draw) -> None:
         self._s, self._design = script, script.design
         self._operand, self._weight = operand, weight
+        self._preloaded = any(script.structure.initial_weights)
         self._clocks = max(script.scaled(_CLOCKS), 100)
 
     def _draw_x(self) -> int:
@@ -144,7 +145,8 @@ class _Writer:
                 held_x, sample = x, sample + 1
             elif self._chance(0.3 if piped else 0.8):
                 loads = design.build.weight_access and self._chance(0.7)
-                w, other = self._draw_weight(), self._draw_weight()
+                w = self._draw_weight() if loads or self._preloaded else 0
+                other = self._draw_weight()
                 step.inputs |= {"load": loads or self._chance(0.5), "restart": not loads}
                 step.inputs |= {"load_weight": w if loads else other}
                 step.inputs |= {"initial_weight": other if loads else w}
@@ -165,13 +167,15 @@ class _Writer:
         weights, line, regressors = ([0] * len(slots) for _ in range(3))
         sample, pending = 0, False
         while len(steps) < 3 * self._clocks:
-            restart = not steps or self._chance(0.2)
-            update, lms = self._draw_update(), self._chance(0.5)
+            replace = not steps or self._chance(0.2)
+            load = replace and bool(steps) and self._s.weight_access and self._chance(0.7)
+            update, lms = _Update() if load else self._draw_update(), self._chance(0.5)
             passing = [Step(sample) for _ in range(len(slots) + len(LaneStage))]
-            passing[0].inputs = {"filtering": not restart, "shifting": not (restart and steps)}
-            passing[0].inputs |= {"restart": restart, "revert_to_lms": lms, "mu_e": update.mu_e}
+            passing[0].inputs = {"filtering": not replace, "shifting": not (replace and steps)}
+            passing[0].inputs |= {"restart": replace and not load, "load": load}
+            passing[0].inputs |= {"revert_to_lms": lms, "mu_e": update.mu_e}
             passing[0].inputs |= {"adapt": update.adapt, "leak": update.leak}
-            if not restart:
+            if not replace:
                 line = [self._draw_x(), *line[:-1]]
             for clock, step in enumerate(passing):
                 valid = [0 <= clock - stage < len(slots) for stage in LaneStage]
@@ -183,18 +187,17 @@ class _Writer:
             for n in range(len(slots)):
                 due = _Update(regressors[n], update.mu_e, update.adapt and pending, update.leak)
                 weights[n], refused = self._land(weights[n], due)
-                if restart:
-                    weights[n], refused = self._draw_weight(), False
-                passing[n + LaneStage.ADD_UPDATE].inputs["initial_weight"] = (
-                    weights[n] if restart else 0
-                )
+                if replace:
+                    weights[n] = self._draw_weight() if load or self._preloaded else 0
+                    refused, port = False, "load_weight" if load else "initial_weight"
+                    passing[n + LaneStage.ADD_UPDATE].inputs[port] = weights[n]
                 passing[n + LaneStage.ADD_UPDATE].outputs["refused"] = refused
                 x = 0 if n else line[0]
                 passing[n + LaneStage.WRITE_BACK].inputs |= {"inject": not (n and steps), "x_in": x}
                 passing[n + LaneStage.WRITE_BACK].outputs["weight"] = weights[n]
-                if not restart:
+                if not replace:
                     term, regressors[n] = self._filter(weights[n], line[n], lms)
                     passing[n + LaneStage.TERM].outputs["term"] = term
-            sample, pending = sample + (not restart), not restart
+            sample, pending = sample + (not replace), not replace
             steps += passing
         return steps

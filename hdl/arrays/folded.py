@@ -40,17 +40,15 @@ class Folded(Array):
         return in_flight, in_flight
 
     def elaborate(self, platform: Any) -> Module:
-        m, depth = Module(), self.build.array.taps_per_section
+        m = Module()
         run = self._sequence(m)
         shared = self.shared_inputs(m, run)
         lanes = [self.add_tap(m, index) for index in range(self.build.array.sections)]
         for index, lane in enumerate(lanes):
             signatures.feed(m, shared, signatures.view(lane, shared.signature.flip()))
-            codes = self.structure.initial_weights[index * depth :][:depth]
-            codes += (0,) * (depth - len(codes))
-            initial = lookup(codes, run.slot[Stage.ADD_UPDATE], len(lane.initial_weight))
-            m.d.comb += lane.initial_weight.eq(initial)
             self._inject(m, run, lanes, index)
+        if any(self.structure.initial_weights):
+            self._preload(m, run, lanes)
 
         self.sum_up(m, run, lanes)
         refused = Cat(lane.refused for lane in lanes).any()
@@ -169,6 +167,13 @@ class Folded(Array):
             lanes[index].inject.eq(Cat(run.flushing, *spare, *(slot == n for n in heads)).any()),
             lanes[index].x_in.eq(Mux(Cat(zeros).any(), 0, x) if zeros else x),
         ]
+
+    def _preload(self, m: Module, run: Pass, lanes: Sequence[Any]) -> None:
+        depth, slot = self.build.array.taps_per_section, run.slot[Stage.ADD_UPDATE]
+        for index, lane in enumerate(lanes):
+            codes = self.structure.initial_weights[index * depth :][:depth]
+            codes += (0,) * (depth - len(codes))
+            m.d.comb += lane.initial_weight.eq(lookup(codes, slot, len(lane.initial_weight)))
 
     def _access_weights(self, m: Module, run: Pass, lanes: Sequence[Any]) -> None:
         """A pass over the one addressed slot. Comparisons stand in for a divider."""

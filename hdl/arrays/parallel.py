@@ -88,13 +88,16 @@ class Parallel(Array):
         fanned_out = self.fan_out(m, shared)
 
         taps: list[Any] = []
+        preloaded = any(self.structure.initial_weights)
         for index, initial in enumerate(self.structure.initial_weights):
             tap, (channel, place) = self.add_tap(m, index), divmod(index, lines.taps)
             signatures.feed(m, next(fanned_out), signatures.view(tap, shared.signature.flip()))
             x = taps[-1].x_out if place else self.samples.x[channel]
             if not place:
                 x = stages.carry(f"x_{channel}", x, "fan_out", role=Role.DELAY_LINE)
-            m.d.comb += [tap.x_in.eq(x), tap.initial_weight.eq(initial)]
+            m.d.comb += tap.x_in.eq(x)
+            if preloaded:
+                m.d.comb += tap.initial_weight.eq(initial)
             taps.append(tap)
 
         tree = add_tree(m, Role.ADDER_TREE, "adder_tree", [tap.term for tap in taps], kind)

@@ -67,7 +67,7 @@ class Section(Tap):
             "x_out": Out(sample),
             "term": Out(shape(structure.formats.term)),
             "refused": Out(1),
-            "initial_weight": In(weight),
+            **({"initial_weight": In(weight)} if any(structure.initial_weights) else {}),
             **({"load": In(1), "load_weight": In(weight)} if build.weight_access else {}),
             **({"weight": Out(weight)} if shows_weight else {}),
         }
@@ -116,5 +116,6 @@ class Section(Tap):
         if self.build.weight_access:
             with m.If(self.load):
                 m.d.sync += [register.eq(self.load_weight) for register in registers]
+        initial = self.initial_weight if any(self.structure.initial_weights) else 0
         with m.If(self.restart):
-            m.d.sync += [register.eq(self.initial_weight) for register in registers]
+            m.d.sync += [register.eq(initial) for register in registers]

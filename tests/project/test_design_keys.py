@@ -29,8 +29,6 @@ PROPOSERS = (
     "studies/tuning/",
     "studies/sweep/plan.py",
 )
-# The C header's two size macros.
-EXEMPT = {"hdl/export/integration/name_registers.h.j2": {"taps", "inputs"}}
 
 MAKERS = {"Design", "load_design", "reduced", "narrowed", "random_design", "scale_steps"}
 COPIES = {"replace", "read_from", "resolved", "model_dump"}
@@ -108,7 +106,7 @@ def reads_in_template(source):
 
 def forbidden_reads(name, source):
     reads = (reads_in_python if name.endswith(".py") else reads_in_template)(source)
-    refused = (OPTIONS if name.startswith(PROPOSERS) else KEYS) - EXEMPT.get(name, set())
+    refused = OPTIONS if name.startswith(PROPOSERS) else KEYS
     return [f"{name}:{line}: {key}" for line, key in reads if key in refused]
 
 
