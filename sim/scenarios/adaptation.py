@@ -139,7 +139,7 @@ def double_talk(s: Script) -> None:
     for part in np.array_split(np.arange(count), 40):
         s.send(x[part], d[part], freeze=s.chance(0.01, len(part)))
         s.read_some(after=int(s.rng.integers(4)))
-    # Events while the held weights are in use.
+    # Events while the foreground weights are in use.
     for event in (Load(0, 1, after=0), Restart(after=0)):
         s.add(Restart())
         s.send(*conversation(s.rng, s.design, 780 + 3 * s.lines.taps))

@@ -15,6 +15,8 @@ COUNTER_REACH = {"quick": 300, "normal": 20_000, "long": 300_000}
 # The stimulus repeats after this prime number of samples, so that memory stays flat.
 _CYCLE = 16_381
 _FIRST_LMS_STEPS = 16
+# The longest of 8 bits, and one that a counter which takes its codes out of order would end early.
+_LONG_PERIODS = (255, 155)
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class _Stream:
         level = min(max(design.steps.input_rms, 4 * s.sample.lsb), 0.5)
         x = s.pick([-level, level], (_CYCLE, s.lines.inputs))
         x *= s.rng.uniform(0.8, 1.2, x.shape)
-        # A gain that clips is the same in every gear.
+        # A μ·e that clips is the same in every gear.
         formats, steps = design.formats, design.steps
         gains = (formats.gain_lms, steps.mu_lms), (formats.gain_ssslms, steps.mu_ssslms)
         clips = min(gain.max * gain.lsb / step for gain, step in gains)
@@ -116,15 +118,15 @@ def _own_counts(s: Script, stream: _Stream) -> None:
 
 
 def _counter_tops(s: Script, stream: _Stream) -> None:
-    """The longest period of 8 bits; a long run also goes past the age's top."""
-    top, period = 2**s.design.steps.warmup_bits, 255
-    count = (
-        (top if s.length == "long" and top <= COUNTER_REACH["long"] else period) + s.landing + 16
-    )
+    """Long periods; a long run also goes past the age's top."""
+    top, periods = 2**s.design.steps.warmup_bits, np.repeat(_LONG_PERIODS, _LONG_PERIODS)
+    far = s.length == "long" and top <= COUNTER_REACH["long"]
+    count = (top if far else len(periods)) + s.landing + 16
     age = np.arange(count)
     ahead = np.clip(age + s.rng.integers(-1, 2, count), 0, top - 1)
+    own = s.structure.schedule.lms_period
     stream.send(
         count,
-        warmup=np.where(s.chance(0.2, count) & (age > 2 * period), ahead, 0),
-        lms_period=np.where(age < period + 8, period, s.structure.schedule.lms_period),
+        warmup=np.where(s.chance(0.2, count) & (age > 2 * len(periods)), ahead, 0),
+        lms_period=np.pad(periods, (0, count - len(periods)), constant_values=own),
     )

@@ -39,7 +39,7 @@ def output_rails(s: Script) -> None:
 
 def gain_rails(s: Script) -> None:
     top = s.mu.max
-    # A normalised gain is largest when the line holds just enough energy to adapt.
+    # A normalised μ·e is largest when the line holds just enough energy to adapt.
     x, step = 0, s.structure.step
     if isinstance(step, Normalised):
         x = min(int((step.regularisation / 32) ** 0.5) + 1, s.sample.max)
@@ -51,7 +51,7 @@ def gain_rails(s: Script) -> None:
             s.send(np.zeros(s.landing), 0, freeze=1)
             s.check_flags()
 
-    # With y at zero and a step that is a power of two, e sets the gain: cross each rail by a code.
+    # With y at zero and a step that is a power of two, e sets μ·e: cross each rail by a code.
     edge = min(s.sample.bits - 2, s.structure.formats.coefficient.bits - 1)
     step = 2 ** (s.structure.formats.coefficient.bits - 1 - edge + s.structure.step.shift)
     if step <= top and not s.structure.step.follows_level:
