@@ -68,8 +68,8 @@ def ratios():
         x = np.concatenate(_data.utterances())
         d = channels.received(np.random.default_rng(0), x, _data.echo_path("d2"), 30)
         x, d = (stimuli.to_codes(signal, design.formats.sample)[None] for signal in (x, d))
-        stimuli = Stimuli("speech", x[..., None], d, recorded=True)
-        results["speech through G.168 D2"] = estimate(design, netlist, stimuli)[0]
+        speech = Stimuli("speech", x[..., None], d, recorded=True)
+        results["speech through G.168 D2"] = estimate(design, netlist, speech)[0]
     for name, result in results.items():
         run = result.experiment
         print(
