@@ -75,7 +75,7 @@ def proofs(design: Design) -> list[Proof]:
 def _stream(whole: Subject) -> Proof:
     s = Subject(reduced(whole.design, slots=_MOST_SLOTS))
     abstraction = "the arithmetic gives any value"
-    error, done = s.core[Role.ERROR], s.array / "sum_valid"
+    error, done = s.core[Role.ERROR], s.core[Role.OUTPUT_STAGE] / "result_valid"
     sums, bank = (error / "sum_value", error / "reference_d"), s.every(Role.REGISTER_BANK)
     order = Part(
         "order",

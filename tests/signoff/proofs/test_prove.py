@@ -80,6 +80,11 @@ def test_the_other_architectures(architecture, template):
     assert prove_part(design, part_of(design, template)).status == "proved"
 
 
+def test_the_order_of_a_two_path_core_whose_result_comes_through_its_step():
+    design = SMALL.replace(architecture="folded", normalise=True, protect=True)
+    assert prove_part(design, part_of(design, "order")).status == "proved"
+
+
 @pytest.mark.signoff
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset(preset):
