@@ -38,6 +38,12 @@ class Verilog:
         """The one module of which every tap section is an instance."""
         return self.place()[Role.TAP].module
 
+    @property
+    def adder_trees(self) -> list[str]:
+        """The names of the modules that sum over the taps."""
+        roles = Role.ADDER_TREE, Role.MAGNITUDE_TREE
+        return [tree.module.name for role in roles for tree in self.place().all(role)]
+
     def place(self, *path: str) -> Place:
         """The top module, as an instance at `path`."""
         return Place(path, self.top)

@@ -6,7 +6,6 @@ from pathlib import Path
 from ...common.progress import progress
 from ...design import Design
 from ...hdl.export import export, tap_module
-from ...hdl.roles import Role
 from ...synth.yosys import run_yosys
 from ..model_checker import TO_AIGER
 from .generated import SOUND_CORE, Mutation
@@ -54,8 +53,7 @@ def _scopes(
     design: Design, folder: Path, mutations: list[Mutation], whole: bool
 ) -> dict[int, Scope]:
     """Where each mutation is to be judged, by its number."""
-    core, roles = export(design).place(), (Role.ADDER_TREE, Role.MAGNITUDE_TREE)
-    trees = [tree.module.name for role in roles for tree in core.all(role)]
+    trees = export(design).adder_trees
     units, ram = [] if whole else [tap_module(design), *trees], "t:$mem_v2"
     groups: dict[str, list[Mutation]] = {}
     for mutation in mutations:

@@ -5,7 +5,6 @@ import tempfile
 from pathlib import Path
 
 from ...hdl.export import Verilog
-from ...hdl.roles import Role
 from ..cells.library import Library, built_in
 from ..cells.logic import Gate
 from ..yosys import run_yosys
@@ -66,8 +65,7 @@ def synthesise(
 ) -> Netlist:
     """The buffered netlist of the top module, whose one clock is `clk`, in `library`'s cells."""
     library, top = library or built_in(), verilog.top.name
-    roles = Role.ADDER_TREE, Role.MAGNITUDE_TREE
-    trees = [tree.module.name for role in roles for tree in verilog.place().all(role)]
+    trees = verilog.adder_trees
     share_adders = "\n".join(f"chtype -map $add {top}__any_adder {tree}/t:$add" for tree in trees)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
