@@ -1,13 +1,11 @@
 """Users' files read whole, as real or complex signals, with any number of inputs.
 
-A complex signal is a complex array in an NPY or MAT file, or two channels, I then Q. Two channels
-could also be two real inputs, so the output decides: x is complex if d is.
+Two channels could be I and Q or two real inputs, so the output decides: x is complex if d is.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +15,16 @@ from numpy.typing import NDArray
 from ..common.errors import InputError
 from .coding import REALS, Coding
 from .conversion import as_signed, checked_blocks
-from .files import Specs, listed, require_same_rate, shared_full_scale, to_common_length
-from .readers import matlab
-from .readers.arrays import array_source
+from .files import (
+    Specs,
+    channel_count,
+    listed,
+    require_same_rate,
+    shared_full_scale,
+    to_common_length,
+)
 from .readers.formats import open_sources, parse_spec
-from .readers.source import Reals, Request, Source
+from .readers.source import Request
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,12 @@ def read_capture(
     specs = listed(x_specs)
     if not specs:
         raise InputError("name the input's file, with --x")
-    requests = [parse_spec(spec, coding.base) for spec in [*specs, *listed(d_spec)]]
-    opened, paired = _open(requests)
-    counts = [sum(source.channels for source in own) for own in opened]
+    requests = [
+        parse_spec(spec, coding.base, wants_complex=bool(is_complex))
+        for spec in [*specs, *listed(d_spec)]
+    ]
+    opened = open_sources(requests)
+    counts, paired = [channel_count(own) for own in opened], [own[0].is_complex for own in opened]
     if is_complex is None:
         is_complex = counts[-1] > 1 if d_spec else any(paired)
     _require_counts(requests, counts, paired, is_complex, has_d=bool(d_spec))
@@ -70,68 +76,6 @@ def read_capture(
     rate = next((source.rate for source in sources if source.rate), None)
     paths = tuple(dict.fromkeys(request.path for request in requests))
     return Capture(x if x.shape[1] > 1 else x[:, 0], d, rate, full_scale, paths)
-
-
-def _open(requests: Sequence[Request]) -> tuple[list[list[Source]], list[bool]]:
-    """Each request's sources, and whether the file itself says that they are I and Q."""
-    with suppress(InputError):
-        return open_sources(requests), [False] * len(requests)
-    found = [_open_one(request) for request in requests]
-    return [sources for sources, _ in found], [paired for _, paired in found]
-
-
-def _open_one(request: Request) -> tuple[list[Source], bool]:
-    try:
-        return open_sources([request])[0], False
-    except InputError as refusal:
-        if parts := _complex_array(request):
-            return parts, True
-        if request.channels is None:
-            try:
-                return open_sources([replace(request, channels="I,Q")])[0], True
-            except InputError as error:
-                # A fault in a row shows that the columns were found.
-                if re.search(r"\bline \d", str(error)):
-                    raise
-        raise refusal from None
-
-
-def _complex_array(request: Request) -> list[Source]:
-    """I and Q of each channel that is named, or nothing if the file has no complex array."""
-    arrays = _arrays_in(request.path)
-    if not any(np.iscomplexobj(array) for array in arrays.values()):
-        return []
-
-    def sources(part: Callable[[Any], Any]) -> list[Source]:
-        parts = {name: part(array) for name, array in arrays.items()}
-        if "" in parts:
-            return [array_source(request, str(request.path), request.channels, parts[""].view)]
-        return list(matlab.sources_of(request, parts))
-
-    return [_interleaved(i, q) for i, q in zip(sources(np.real), sources(np.imag), strict=True)]
-
-
-def _arrays_in(path: Path) -> dict[str, NDArray[Any]]:
-    """A MAT-file's variables, or an NPY file's one array, which has no name."""
-    with path.open("rb") as file:
-        magic = file.read(6)
-    # If the file is damaged, the reader of real signals has already said how.
-    with suppress(Exception):
-        if magic == b"\x93NUMPY":
-            return {"": np.load(path, mmap_mode="r")}
-        if magic == b"MATLAB":
-            from scipy.io import loadmat
-
-            return dict(matlab.arrays_in(loadmat(path, simplify_cells=True)))
-    return {}
-
-
-def _interleaved(i: Source, q: Source) -> Source:
-    def blocks(size: int) -> Iterator[Reals]:
-        for both in zip(i.blocks(size), q.blocks(size), strict=True):
-            yield np.stack(both, axis=2).reshape(len(both[0]), -1)
-
-    return replace(i, channels=2 * i.channels, blocks=blocks)
 
 
 def _require_counts(

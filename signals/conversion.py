@@ -35,7 +35,7 @@ def checked_blocks(source: Source, size: int = BLOCK) -> Iterator[tuple[int, Rea
 
 def as_signed(source: Source, coding: Coding, sample_bits: int | None) -> Source:
     """The same samples, with words in two's complement or offset binary given their signs."""
-    if coding.codes and source.rate:
+    if coding.codes and (source.is_audio or source.pcm_bits):
         if source.pcm_bits is None:
             raise InputError(f"{source.path} is not integer PCM, so it has no codes: drop --codes")
         full_scale = 1 << (source.pcm_bits - 1)
@@ -82,7 +82,7 @@ def rounded_reals(
     if (bad := np.abs(block) > full_scale).any():
         way_out = f"pass --full-scale {fitting_scale(every):g}, which fits x and d, or auto"
         whole = all((values == np.rint(values)).all() for _, values in checked_blocks(source))
-        if whole and source.rate is None and full_scale == 1:
+        if whole and not source.is_audio and full_scale == 1:
             offset = " --offset-binary" * (source.words is None and _is_offset(source, bits))
             way_out = f"pass --codes{offset} if these are integer codes, or else {way_out}"
         problem = f"is outside [-{full_scale:g}, {full_scale:g}]; {way_out}"
@@ -97,7 +97,7 @@ def checked_codes(source: Source, start: int, block: Reals, bits: int) -> Codes:
     limit = 1 << (bits - 1)
     if (bad := (block < -limit) | (block >= limit)).any():
         way_out = "raise sample_bits, or pass --full-scale auto in place of --codes"
-        if source.rate:
+        if source.pcm_bits:
             way_out = "raise sample_bits, or drop --codes to map full scale to full scale"
         if _is_offset(source, bits):
             way_out = f"pass --offset-binary if {limit} stands for zero, or {way_out}"

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,11 +20,13 @@ from .conversion import (
     fitting_scale,
     rounded_reals,
 )
+from .iq import Values, clipped, split
 from .readers.formats import open_sources, parse_spec
 from .readers.source import Reals, Request, Source, in_memory
 
 # Recorders that start together seldom stop together.
 _LENGTH_TOLERANCE = 0.05
+MOST_SAMPLES_A_SYMBOL = 4
 _ONSET_FRAME = 64
 _FAINT = 0.01  # of full scale, as a capture in millivolts is
 
@@ -31,9 +34,18 @@ Specs = str | Path | Sequence[str | Path] | None
 """No file, one or several."""
 
 
+class LayoutError(InputError):
+    """The files are sound, but for a design with these `settings`."""
+
+    def __init__(self, reason: str, settings: dict[str, Any], other_way: str) -> None:
+        keys = " and ".join(f"{key} = {str(value).lower()}" for key, value in settings.items())
+        super().__init__(f"{reason}: set {keys}, or {other_way}")
+        self.reason, self.settings = reason, settings
+
+
 @dataclass(frozen=True)
 class Signal:
-    """Finite values of any scale; `rate` is known for audio files only."""
+    """Finite values of any scale; `rate` is known for audio and SigMF files only."""
 
     values: Reals
     rate: int | None
@@ -61,19 +73,42 @@ def read_pair(
 
 
 class Recording:
-    """The x and d of a run, checked from end to end. Made by `open_recording`."""
+    """The x and d of a run, checked from end to end. Made by `open_recording`.
 
-    def __init__(self, xs: Sequence[Source], d: Source, sample_bits: int, coding: Coding) -> None:
-        sources = [*xs, d]
-        self._xs, self._d = xs, d
-        self.sample_bits = sample_bits
+    `samples` and `rate` count rows, each of which has one sample of d and `samples_per_symbol` of
+    x. A sample has two `parts` if it is complex.
+    """
+
+    def __init__(
+        self,
+        xs: Sequence[Source],
+        ds: Sequence[Source],
+        sample_bits: int,
+        coding: Coding,
+        parts: int = 1,
+        samples_per_symbol: int = 1,
+    ) -> None:
+        sources = [*xs, *ds]
+        self._xs, self._ds = xs, ds
+        self.sample_bits, self.parts = sample_bits, parts
+        self.samples_per_symbol = samples_per_symbol
         self.codes = coding.codes
         self.full_scale = shared_full_scale(sources, coding)
-        self.samples = xs[0].samples
-        self.d_samples = d.samples
-        self.rate = next((source.rate for source in sources if source.rate), None)
-        self.is_wav = all(source.rate for source in sources)
+        self.is_wav = all(source.is_audio for source in sources)
         self.paths = tuple(dict.fromkeys(source.path for source in sources))
+
+    @property
+    def samples(self) -> int:
+        return self._xs[0].samples // self.samples_per_symbol
+
+    @property
+    def d_samples(self) -> int:
+        return min(self._ds[0].samples, self.samples) if self._ds else 0
+
+    @property
+    def rate(self) -> int | None:
+        rates = [round(x.rate / self.samples_per_symbol) for x in self._xs if x.rate]
+        return next(filter(None, [*rates, *(d.rate for d in self._ds)]), None)
 
     @property
     def lsb(self) -> float:
@@ -81,14 +116,19 @@ class Recording:
         return 1 if self.codes else (self.full_scale or 1) * 2.0 ** (1 - self.sample_bits)
 
     def blocks(self, size: int = BLOCK) -> Iterator[tuple[Codes, Codes]]:
-        """Yield x, of shape (n, inputs), and d, of shape (n,), from the start; n <= `size`."""
-        d_blocks = self._code_blocks(self._d, size)
-        for columns in zip(*(self._code_blocks(x, size) for x in self._xs), strict=True):
-            x = np.ascontiguousarray(np.hstack(columns))
-            d = np.zeros(len(x), np.int32)
+        """Yield x and d from the start, as the model takes them, at most `size` rows at a time.
+
+        x has a column for each sample, input and part, and d one for each part if it has two.
+        """
+        spacing = self.samples_per_symbol
+        d_blocks = self._code_blocks(self._ds, size)
+        for x in self._code_blocks(self._xs, size * spacing):
+            if not (rows := len(x) // spacing):
+                return
+            d = np.zeros((rows, self.parts), np.int32)
             if (given := next(d_blocks, None)) is not None:
-                d[: len(given)] = given[:, 0]
-            yield x, d
+                d[: len(given)] = given[:rows]
+            yield x[: rows * spacing].reshape(rows, -1), d if self.parts == 2 else d[:, 0]
 
     def read(self) -> tuple[Codes, Codes]:
         """All of x and d at once."""
@@ -101,12 +141,17 @@ class Recording:
         other.sample_bits = sample_bits
         return other
 
-    def excerpt(self, start: int, count: int) -> "Recording":
-        """At most `count` samples, from sample `start` on."""
+    def at_spacing(self, samples_per_symbol: int) -> "Recording":
+        """The same samples, with another number of x's to each of d's."""
         other = copy.copy(self)
-        other._xs = [_part(x, start, count) for x in self._xs]
-        other._d = _part(self._d, start, count)
-        other.samples, other.d_samples = other._xs[0].samples, other._d.samples
+        other.samples_per_symbol = samples_per_symbol
+        return other
+
+    def excerpt(self, start: int, count: int) -> "Recording":
+        """At most `count` rows, from row `start` on."""
+        other, spacing = copy.copy(self), self.samples_per_symbol
+        other._xs = [_part(x, start * spacing, count * spacing) for x in self._xs]
+        other._ds = [_part(d, start, count) for d in self._ds]
         return other
 
     def onset(self) -> int:
@@ -121,8 +166,12 @@ class Recording:
                 return number * BLOCK + int(loud[0]) * _ONSET_FRAME
         return 0
 
-    def _code_blocks(self, source: Source, size: int) -> Iterator[Codes]:
-        bits, every = self.sample_bits, [*self._xs, self._d]
+    def _code_blocks(self, sources: Sequence[Source], size: int) -> Iterator[Codes]:
+        each = (self._codes_of(source, size) for source in sources)
+        return (np.ascontiguousarray(np.hstack(columns)) for columns in zip(*each, strict=True))
+
+    def _codes_of(self, source: Source, size: int) -> Iterator[Codes]:
+        bits, every = self.sample_bits, [*self._xs, *self._ds]
         for start, block in checked_blocks(source, size):
             if self.codes:
                 yield checked_codes(source, start, block, bits)
@@ -130,52 +179,121 @@ class Recording:
                 yield rounded_reals(source, start, block, bits, self.full_scale or 1, every)
 
 
-def recording_of(x: Reals, d: Reals, sample_bits: int, rate: int | None = None) -> Recording:
-    """Of reals in memory, clipped as a converter would. x has shape (n, inputs)."""
-    request = Request("memory", Path(), None)
-    *xs, only_d = (in_memory(request, v.clip(-1, 1), rate=rate) for v in (*x.T, d))
-    return Recording(xs, only_d, sample_bits, REALS)
+def recording_of(
+    x: Values, d: Values, sample_bits: int, rate: int | None = None, samples_per_symbol: int = 1
+) -> Recording:
+    """Of values in memory, clipped as a converter would. x has a row for each sample of d."""
+    request, parts = Request("memory", Path(), None), 1 + np.iscomplexobj(x)
+    x = x.reshape(len(x) * samples_per_symbol, -1)
+    xs = [in_memory(request, column) for column in split(clipped(x)).T]
+    ds = [in_memory(request, column, rate=rate) for column in split(clipped(d[:, None])).T]
+    return Recording(xs, ds, sample_bits, REALS, parts, samples_per_symbol)
 
 
 def open_recording(
     x_specs: Sequence[str],
-    d_spec: str,
+    d_spec: str | None,
     *,
     sample_bits: int,
     codes: bool = False,
     coding: Coding = REALS,
     inputs: int = 1,
     short_d: bool = False,
+    parts: int = 1,
+    samples_per_symbol: int = 1,
 ) -> Recording:
     """Open the files and check every sample, so that no long run fails half-way.
 
     Values are reals in [-1, 1], or with `codes` the integers that the files store; `coding` has
-    the other choices. With `short_d`, d may end before x and is then padded with zeros.
+    the other choices. With `short_d`, d is a link's symbols: it may end before x, or be missing,
+    and is then padded with zeros. With two `parts`, every signal is I and Q.
     """
-    coding = coding.with_codes(codes)
-    requests = [parse_spec(spec, coding.base) for spec in x_specs]
-    *found, ds = open_sources([*requests, parse_spec(d_spec, coding.base, may_end_early=short_d)])
-    sources = [*(x for xs in found for x in xs), _only_channel(ds)]
-    given = sum(x.channels for x in sources[:-1])
-    if given != inputs:
-        raise InputError(
-            f"x names {given} channel(s) and the design has {inputs} input(s): "
-            "give one for each, with an --x apiece or as FILE:0,1,..."
-        )
-    for source in sources:
+    coding, pairs = coding.with_codes(codes), parts == 2
+    requests = [parse_spec(spec, coding.base, wants_complex=pairs) for spec in x_specs]
+    if d_spec:
+        requests.append(parse_spec(d_spec, coding.base, may_end_early=short_d, wants_complex=pairs))
+    found = open_sources(requests)
+    xs = [x for own in found[: len(x_specs)] for x in own]
+    ds = found[-1] if d_spec else []
+    _require_channels(found, xs, ds, inputs, parts)
+    for source in (*xs, *ds):
         if source.words and source.words.radix != 10 and coding == REALS:
             raise InputError(f"{source.spec} holds integer codes: pass --codes")
-    require_same_rate(sources)
-    *xs, d = (as_signed(source, coding, sample_bits) for source in sources)
-    if short_d and d.samples < min(x.samples for x in xs):
-        xs = to_common_length(xs)
-    else:
-        *xs, d = to_common_length([*xs, d])
-    recording = Recording(xs, d, sample_bits, coding)
+    _require_rates(xs, ds, samples_per_symbol, short_d)
+    xs, ds = ([as_signed(source, coding, sample_bits) for source in own] for own in (xs, ds))
+    xs, ds = _in_step(xs, ds, samples_per_symbol, short_d)
+    recording = Recording(xs, ds, sample_bits, coding, parts, samples_per_symbol)
+    if not recording.samples:
+        raise InputError(
+            f"{xs[0].spec} has fewer than the {samples_per_symbol} samples of a symbol"
+        )
     peak = max(max(np.abs(x).max(), np.abs(d).max()) for x, d in recording.blocks())
     if coding == REALS and not recording.is_wav and peak * recording.lsb < _FAINT:
         notice(f"note: x and d peak at {peak} code(s); --full-scale auto would use the whole range")
     return recording
+
+
+def channel_count(sources: Sequence[Source]) -> int:
+    return sum(source.channels for source in sources)
+
+
+def _require_channels(
+    found: list[list[Source]], xs: list[Source], ds: list[Source], inputs: int, parts: int
+) -> None:
+    given = channel_count(xs)
+    if parts == 2:
+        if real := [own[0].spec for own in found if channel_count(own) % 2]:
+            two = "name two channels, as FILE:I,Q"
+            if len(real) < len(found):
+                raise InputError(f"{real[0]} is real, among complex signals: {two}")
+            raise LayoutError(f"{real[0]} is real", {"complex": False}, two)
+    elif (pair := next((s for s in (*xs, *ds) if s.is_complex), None)) or (
+        given == 2 * inputs and channel_count(ds) == 2
+    ):
+        reason = f"{pair.spec} is complex" if pair else "x and d each name two channels"
+        raise LayoutError(reason, {"complex": True}, "name one channel of each, such as FILE:I")
+    if ds and (count := channel_count(ds)) != parts:
+        wanted = "just one" if parts == 1 else "one pair of I and Q"
+        raise InputError(f"{ds[0].spec} names {count} channels: name {wanted}")
+    if given != inputs * parts:
+        raise InputError(
+            f"x names {given // parts} {'complex ' * (parts - 1)}channel(s) and the design has "
+            f"{inputs} input(s): give one for each, with an --x apiece or as FILE:0,1,..."
+        )
+
+
+def _require_rates(xs: list[Source], ds: list[Source], spacing: int, are_symbols: bool) -> None:
+    require_same_rate(xs)
+    x, d = (next((source for source in own if source.rate), None) for own in (xs, ds))
+    if not (x and d and x.rate and d.rate) or abs(x.rate - spacing * d.rate) < spacing:
+        return
+    multiple = round(x.rate / d.rate)
+    is_whole = abs(x.rate - multiple * d.rate) < multiple <= MOST_SAMPLES_A_SYMBOL
+    rates = f"{x.spec} is at {x.rate} Hz and {d.spec} at {d.rate} Hz"
+    if is_whole and (are_symbols or spacing > 1):
+        raise LayoutError(rates, {"samples_per_symbol": multiple}, "correct the rates")
+    if spacing > 1:
+        raise InputError(f"{rates}: resample x to {spacing} times the rate of d")
+    require_same_rate([x, d])
+
+
+def _in_step(
+    xs: list[Source], ds: list[Source], spacing: int, short_d: bool
+) -> tuple[list[Source], list[Source]]:
+    """Cut to lengths that go together."""
+    length = min(x.samples for x in xs)
+    if not ds or (short_d and (spacing > 1 or ds[0].samples < length)):
+        return to_common_length(xs), to_common_length(ds) if ds else []
+    if spacing == 1:
+        both = to_common_length([*xs, *ds])
+        return both[: len(xs)], both[len(xs) :]
+    rows = min(length // spacing, ds[0].samples)
+    if rows < (1 - _LENGTH_TOLERANCE) * max(length // spacing, ds[0].samples):
+        raise InputError(
+            f"{xs[0].spec} has {length:,} samples and {ds[0].spec} has {ds[0].samples:,}: with "
+            f"samples_per_symbol = {spacing}, x needs that many for each of d's"
+        )
+    return [_part(x, 0, rows * spacing) for x in xs], [_part(d, 0, rows) for d in ds]
 
 
 def _read_whole(specs: Sequence[str | Path], coding: Coding, bits: int | None) -> list[Signal]:
@@ -201,7 +319,9 @@ def shared_full_scale(sources: Sequence[Source], coding: Coding) -> float | None
 
 
 def _only_channel(sources: Sequence[Source]) -> Source:
-    if (count := sum(source.channels for source in sources)) != 1:
+    if sources[0].is_complex:
+        raise InputError(f"{sources[0].spec} is complex: name one part, as FILE:I or FILE:Q")
+    if (count := channel_count(sources)) != 1:
         raise InputError(f"{sources[0].spec} names {count} channels: name just one")
     return sources[0]
 

@@ -5,6 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .iq import squares
+
 
 def ratio_db(power: float, reference: float) -> float:
     """10·log₁₀(power / reference): ±inf where one of them is zero, NaN where both are."""
@@ -13,16 +15,16 @@ def ratio_db(power: float, reference: float) -> float:
 
 
 def energy(values: ArrayLike) -> float:
-    return float(np.sum(np.square(values, dtype=np.float64)))
+    return float(np.sum(squares(np.asarray(values))))
 
 
 def erle_db(d: ArrayLike, e: ArrayLike) -> float:
     """Echo return loss enhancement: the power of d over that of e, each about its mean."""
-    return ratio_db(*(float(np.var(np.asarray(v, np.float64))) for v in (d, e)))
+    return ratio_db(*(float(np.var(np.asarray(v) * np.float64(1))) for v in (d, e)))
 
 
 def misalignment_db(weights: ArrayLike, response: ArrayLike) -> float:
-    """‖response − weights‖² / ‖response‖², both as reals."""
+    """‖response − weights‖² / ‖response‖², neither as codes."""
     return ratio_db(energy(np.subtract(response, weights)), energy(response))
 
 

@@ -26,13 +26,14 @@ def open_output(path: Path, recording: Recording) -> AbstractContextManager[Writ
 
 @contextmanager
 def _csv_output(path: Path, recording: Recording) -> Iterator[Write]:
-    scale = recording.lsb
+    scale, names = recording.lsb, ("y,e", "y_i,y_q,e_i,e_q")[recording.parts - 1]
+    row = ",".join(["{!r}"] * 2 * recording.parts) + "\n"
 
     def write(y: NDArray[np.integer], e: NDArray[np.integer]) -> None:
-        file.write("".join(map("{!r},{!r}\n".format, (y * scale).tolist(), (e * scale).tolist())))
+        file.write("".join(map(row.format, *(np.column_stack([y, e]).T * scale).tolist())))
 
     with path.open("w", encoding="ascii", newline="") as file:
-        file.write("y,e\n")
+        file.write(names + "\n")
         yield write
 
 
@@ -41,14 +42,15 @@ def _wav_output(path: Path, recording: Recording) -> Iterator[Write]:
     width = 16 if recording.sample_bits <= 16 else 24
     # libsndfile stores the top `width` bits of each 32-bit integer.
     shift = 32 - (width if recording.codes else recording.sample_bits)
-    container = "WAV" if recording.samples * 2 * width // 8 <= _LARGEST_RIFF_DATA else "RF64"
+    channels = 2 * recording.parts
+    container = "WAV" if recording.samples * channels * width // 8 <= _LARGEST_RIFF_DATA else "RF64"
 
     def write(y: NDArray[np.integer], e: NDArray[np.integer]) -> None:
         file.write(np.column_stack([y, e]).astype(np.int32) << shift)
 
     try:
         with soundfile.SoundFile(
-            path, "w", recording.rate, 2, f"PCM_{width}", format=container
+            path, "w", recording.rate, channels, f"PCM_{width}", format=container
         ) as file:
             yield write
     except soundfile.LibsndfileError as error:

@@ -1,13 +1,15 @@
 """NPY files, and the channels of any array."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from tokenize import TokenError
 
 import numpy as np
 
 from ...common.errors import InputError
+from ..iq import split
 from ..tables.table import MOST_CHANNELS
-from .source import Reals, Request, Source, numbered_channels
+from .source import Reals, Request, Source, chosen_columns
 
 
 def read_npy(request: Request) -> list[Source]:
@@ -29,10 +31,10 @@ def array_source(
 ) -> Source:
     """The samples run down the columns, or along the rows where those are few and long."""
     array = load()
-    if array.dtype.kind not in "iuf" or array.ndim not in (1, 2):
+    if array.dtype.kind not in "iufc" or array.ndim not in (1, 2):
         raise InputError(
             f"{name} holds {array.dtype} of shape {array.shape}: "
-            "save real numbers, of shape (samples,) or (samples, channels)"
+            "save numbers, of shape (samples,) or (samples, channels)"
         )
     if not array.size:
         raise InputError(f"{name} holds no samples")
@@ -42,14 +44,15 @@ def array_source(
     if not lying:
         refuse_lying_down(name, rows, columns)
     samples, count = (columns, rows) if lying else (rows, columns)
-    chosen = numbered_channels(name, channels, count)
+    is_complex = array.dtype.kind == "c"
+    chosen, paired = chosen_columns(replace(request, channels=channels), name, count, is_complex)
 
     def blocks(size: int) -> Iterator[Reals]:
         for start in range(0, samples, size):
             upright = np.atleast_2d(load()).T if lying else load()
-            yield np.array(upright[start : start + size, chosen], dtype=np.float64)
+            yield np.array(split(upright[start : start + size])[:, chosen], dtype=np.float64)
 
-    return Source(request.spec, request.path, samples, len(chosen), blocks)
+    return Source(request.spec, request.path, samples, len(chosen), blocks, is_complex=paired)
 
 
 def refuse_lying_down(name: str, rows: int, columns: int) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import soundfile
 
 from ...common.errors import InputError
-from .source import Reals, Request, Source, numbered_channels
+from .source import Reals, Request, Source, chosen_columns
 
 SUFFIXES = (".wav", ".flac", ".aif", ".aiff", ".ogg", ".opus", ".mp3", ".au", ".caf", ".sph")
 
@@ -33,7 +33,7 @@ def read(request: Request) -> list[Source]:
             "8 to 32-bit PCM or floating-point samples, or as NPY, MAT or text"
         ) from None
     _refuse_truncated(path, info.extra_info)
-    chosen = numbered_channels(path, request.channels, info.channels)
+    chosen, _ = chosen_columns(request, path, info.channels)
     frames = info.frames
     if info.format == "MP3" or frames > _UNKNOWN_FRAMES:  # the header may hold only an estimate
         frames = sum(map(len, _decoded(path, 1 << 16)))
@@ -46,7 +46,7 @@ def read(request: Request) -> list[Source]:
                 raise InputError(f"{path} ends before its header says: export it again")
             yield block[: frames - start, chosen]
 
-    details = {"rate": info.samplerate, "pcm_bits": _PCM_BITS.get(info.subtype)}
+    details = {"rate": info.samplerate, "pcm_bits": _PCM_BITS.get(info.subtype), "is_audio": True}
     return [Source(request.spec, path, frames, len(chosen), blocks, **details)]
 
 

@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 from ...common.errors import InputError
 from ...common.progress import notice
 from ..tables.cells import number
+from ..tables.names import Names
 from ..tables.table import Table, open_table
 from .arrays import refuse_lying_down
-from .source import Request, Source, Words, in_memory, numbered_channels
+from .source import Request, Source, Words, chosen_columns, in_memory
 from .words import common_digits, refuse_binary
+
+_PARTS = (("i", "q"), ("re", "im"), ("real", "imag"))
 
 
 def read(requests: Sequence[Request]) -> list[list[Source]]:
@@ -29,7 +32,7 @@ def read(requests: Sequence[Request]) -> list[list[Source]]:
         return [
             [
                 in_memory(request, rows[row], words=words(0))
-                for row in numbered_channels(path, request.channels, len(rows))
+                for row in chosen_columns(request, path, len(rows))[0]
             ]
             for request in requests
         ]
@@ -43,7 +46,7 @@ def read(requests: Sequence[Request]) -> list[list[Source]]:
 def read_columns(
     table: Table, requests: Sequence[Request], words_at: Callable[[int], Words | None]
 ) -> list[list[Source]]:
-    chosen = [_places(table, request.channels) for request in requests]
+    chosen = [_places(table, request) for request in requests]
     words = {place: words_at(place) for places in chosen for place in places}
     whole = {
         place
@@ -57,23 +60,42 @@ def read_columns(
     def locate(row: int) -> str:
         return f"line {columns.lines[row]}"
 
+    def source(request: Request, place: int, is_complex: bool) -> Source:
+        values = columns.values[place]
+        return in_memory(request, values, locate=locate, words=words[place], is_complex=is_complex)
+
     return [
-        [in_memory(request, columns.values[p], locate=locate, words=words[p]) for p in places]
+        [source(request, p, not request.channels and len(places) == 2) for p in places]
         for request, places in zip(requests, chosen, strict=True)
     ]
 
 
-def _places(table: Table, channels: str | None) -> list[int]:
-    names = table.names
+def _places(table: Table, request: Request) -> list[int]:
+    names, channels = table.names, request.channels
     if channels is not None:
         wanted = [channels] if names.has(channels) else channels.split(",")
         return [names.place(name.strip()) for name in wanted]
-    if len(places := names.signals()) > 1:
+    if pair := _named_parts(names):
+        return pair
+    places = names.signals()
+    is_pair = request.wants_complex and len(places) == 2 and not any(map(names.of, places))
+    if len(places) > 1 and not (is_pair and not _may_be_decimal_commas(table, places)):
+        form = "two as {}:I,Q" if request.wants_complex else "one as {}:COLUMN"
         raise InputError(
-            f"{table.path} has {len(table.layout.columns)} columns: name one as "
-            f"{table.path.name}:COLUMN; {names.describe()}"
+            f"{table.path} has {len(table.layout.columns)} columns: name "
+            f"{form.format(table.path.name)}; {names.describe()}"
         )
     return places
+
+
+def _named_parts(names: Names) -> list[int]:
+    pair = next((pair for pair in _PARTS if all(map(names.has, pair))), ())
+    return [names.place(name) for name in pair]
+
+
+def _may_be_decimal_commas(table: Table, places: list[int]) -> bool:
+    fractions = table.early_cells(places[1])
+    return table.layout.separator == "," and all(cell.isdigit() for cell in fractions)
 
 
 def _refuse_other_radix(table: Table, place: int, cells: list[str]) -> None:

@@ -8,8 +8,10 @@ from ...common.errors import InputError
 _EXPORT = "export the samples as CSV, WAV, NPY or MAT"
 _TOUCHSTONE = (
     "a Touchstone file, which holds a channel's S-parameters against frequency and no samples: "
-    "turn it into an impulse response, one tap a line, for --channel of tune or sweep"
+    "give it as --channel, with the symbol rate as --baud"
 )
+_RENAME = "if it is I and Q, give it the suffix of its type, such as .cf32 or .ci16"
+_RAW = f"raw binary, with no header to say how it is coded: {_EXPORT}; {_RENAME}"
 _OCTAVE = (
     "Octave's text with several variables: save them with `save -v7 FILE.mat`, "
     "and name each as FILE.mat:VARIABLE"
@@ -20,6 +22,7 @@ _BY_START = {
     rb"PK\x03\x04": f"a workbook, an .npz, a Vivado .ila or another ZIP archive: {_EXPORT}",
     rb"\xd0\xcf\x11\xe0": "an Excel workbook: save the sheet as CSV",
     rb"\x1f\x8b": "compressed with gzip: unpack it",
+    rb"\xfd7zXZ": "compressed with xz: unpack it",
     rb"TDSm": f"a LabVIEW TDMS file: {_EXPORT}",
     rb"PAR1": f"a Parquet file: {_EXPORT}",
     rb"\x00...ftyp": "MP4 or M4A audio: convert it to WAV",
@@ -27,14 +30,18 @@ _BY_START = {
     rb"\s*\$(date|version|timescale)\b": f"a VCD file, of changes and not samples: {_EXPORT}",
     rb":[0-9A-Fa-f]{10,}\s": "Intel HEX: save the memory as a .mif, or as words for $readmemh",
     rb"(?i)(!.*\n|\s)*#\s*[kmg]?hz\s+[syzhg]\s": _TOUCHSTONE,
+    rb"\s*\(?[-+]?[\d.]+(?:e[-+]?\d+)? ?[-+] ?[\d.]+(?:e[-+]?\d+)?[ij]\b": (
+        "text with complex numbers: save I and Q as two columns, or the array as NPY or MAT"
+    ),
 }
 _BY_SUFFIX = {
     r"\.s\d+p": _TOUCHSTONE,
     r"\.(wfm|isf|trc)": "in an oscilloscope's own format: save the waveform as CSV",
 }
 _BINARY_BY_SUFFIX = {
-    ".bin": f"raw binary, or in an oscilloscope's own format: {_EXPORT}",
-    ".raw": f"raw binary, with no header to say how it is coded: {_EXPORT}",
+    ".bin": f"raw binary, or in an oscilloscope's own format: {_EXPORT}; {_RENAME}",
+    ".raw": _RAW,
+    ".iq": _RAW,
     ".pcm": f"raw audio, with no header to say how it is coded: {_EXPORT}",
 }
 

@@ -6,14 +6,18 @@ from pathlib import Path
 
 from ...common.errors import InputError
 from ..tables.text import read_text
-from . import arrays, audio, coe, columns, ila, matlab, mif, readmem
+from . import arrays, audio, coe, columns, ila, matlab, mif, raw, readmem, sigmf
 from .foreign import refuse_foreign
 from .source import Request, Source
 
 _START = 1 << 14
+# A file that only has the suffix of raw samples.
+_OTHER_THAN_RAW = re.compile(rb"\x93NUMPY|MATLAB|RIFF....WAVE|[\t\n\r -~]{32,}\Z", re.S)
 
 
-def parse_spec(spec: str | Path, radix: int | None, *, may_end_early: bool = False) -> Request:
+def parse_spec(
+    spec: str | Path, radix: int | None, *, may_end_early: bool = False, wants_complex: bool = False
+) -> Request:
     """The file is the longest start of `spec` that names one."""
     spec = str(spec)
     for end in [len(spec), *reversed([colon.start() for colon in re.finditer(":", spec)])]:
@@ -21,7 +25,8 @@ def parse_spec(spec: str | Path, radix: int | None, *, may_end_early: bool = Fal
         if end and path.exists():
             if not path.is_file():
                 raise InputError(f"{path} is a folder or a pipe: name a file of samples")
-            return Request(spec, path, spec[end + 1 :].strip() or None, radix, may_end_early)
+            channels = spec[end + 1 :].strip() or None
+            return Request(spec, path, channels, radix, may_end_early, wants_complex)
     raise InputError(f"cannot read {spec}: no such file")
 
 
@@ -37,11 +42,16 @@ def open_sources(requests: Sequence[Request]) -> list[list[Source]]:
 
 
 def _read(path: Path, requests: Sequence[Request]) -> list[list[Source]]:
-    start, suffix = read_text(path, _START), path.suffix.lower()
+    suffix = path.suffix.lower()
     with path.open("rb") as file:
         magic = file.read(_START)
     if not magic:
         raise InputError(f"{path} is empty")
+    if suffix in sigmf.SUFFIXES:
+        return [sigmf.read(request) for request in requests]
+    if suffix in raw.DATATYPES and not _OTHER_THAN_RAW.match(magic):
+        return [raw.read(request) for request in requests]
+    start = read_text(path, _START)
     is_text = "\0" not in start
     refuse_foreign(path, magic, is_text=is_text)
     if magic.startswith(b"\x93NUMPY") or suffix == ".npy":

@@ -17,27 +17,27 @@ def read(requests: Sequence[Request]) -> list[list[Source]]:
     path = requests[0].path
     try:
         with path.open("rb") as file:
-            variables = dict(arrays_in(loadmat(file, simplify_cells=True)))
+            variables = dict(_arrays_in(loadmat(file, simplify_cells=True)))
     # SciPy meets a damaged file with whichever error the next step happens to raise.
     except Exception as error:
         raise InputError(
             f"cannot read {path} as a MAT-file ({error}): save it again with `save -v7`"
         ) from None
-    return [list(sources_of(request, variables)) for request in requests]
+    return [list(_sources_of(request, variables)) for request in requests]
 
 
-def arrays_in(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, np.ndarray]]:
+def _arrays_in(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, np.ndarray]]:
     """Scalars and text are settings, not signals."""
     for name, value in fields.items():
         if name.startswith("__"):
             continue
         if isinstance(value, dict):
-            yield from arrays_in(value, f"{prefix}{name}.")
+            yield from _arrays_in(value, f"{prefix}{name}.")
         elif isinstance(value, np.ndarray) and value.dtype.kind in "iufc" and value.size > 1:
             yield prefix + name, value
 
 
-def sources_of(request: Request, variables: dict[str, np.ndarray]) -> Iterator[Source]:
+def _sources_of(request: Request, variables: dict[str, np.ndarray]) -> Iterator[Source]:
     names, _, columns = (request.channels or "").partition(":")
     if names[:1].isdecimal():
         names, columns = "", names

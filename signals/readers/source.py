@@ -22,6 +22,8 @@ class Request:
     channels: str | None
     radix: int | None = None
     may_end_early: bool = False
+    wants_complex: bool = False
+    """Then a file of just two channels, with none named, is I and Q."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,9 @@ class Source:
     rate: int | None = None
     pcm_bits: int | None = None
     words: Words | None = None
+    is_audio: bool = False
+    is_complex: bool = False
+    """Whether the file itself says that these channels are I and Q."""
 
 
 def in_memory(request: Request, values: Reals, **details: Any) -> Source:
@@ -57,6 +62,23 @@ def in_memory(request: Request, values: Reals, **details: Any) -> Source:
         return (values[start : start + size, None] for start in range(0, len(values), size))
 
     return Source(request.spec, request.path, len(values), 1, blocks, **details)
+
+
+def chosen_columns(
+    request: Request, name: str | Path, count: int, is_complex: bool = False
+) -> tuple[list[int], bool]:
+    """Among `count` unnamed channels, of which a complex one has two columns; and whether those
+    chosen are complex."""
+    channels = request.channels
+    if not is_complex:
+        is_pair = request.wants_complex and count == 2
+        if is_pair and "".join((channels or "i,q").lower().split()) == "i,q":
+            return [0, 1], False
+        return numbered_channels(name, channels, count), False
+    parts = [part.strip().lower() for part in (channels or "").split(",")]
+    if count == 1 and {*parts} <= {"i", "q"}:
+        return ["iq".index(part) for part in parts], len(parts) == 2
+    return [2 * n + part for n in numbered_channels(name, channels, count) for part in (0, 1)], True
 
 
 def numbered_channels(name: str | Path, channels: str | None, count: int) -> list[int]:

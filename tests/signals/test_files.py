@@ -129,7 +129,7 @@ def test_a_pair_keeps_its_scale_and_names_take_any_case():
         ("two.csv:0", None, {"codes": True}, "0.5 is not an integer code; drop --codes"),
         ("ok.wav", None, {"codes": True}, "not integer PCM"),
         ("silent.wav", None, {}, "no samples"),
-        ("complex.npy", None, {}, "complex128"),
+        ("complex.npy", None, {}, "complex = true"),
         ("wide.npy:0", None, {}, "transpose"),
         ("absent.wav:0", None, {}, "no such file"),
         (".", None, {}, "is a folder"),

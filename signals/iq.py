@@ -1,0 +1,45 @@
+"""Complex values, and the pairs of I and Q that files and cores hold."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Values = NDArray[Any]
+"""Real or complex."""
+
+
+def split(values: ArrayLike) -> Values:
+    """Complex (n,) as (n, 2), and (n, k) as (n, 2k). Real values stay as they are."""
+    array = np.asarray(values)
+    if not np.iscomplexobj(array):
+        return array
+    columns = array[:, None] if array.ndim == 1 else array
+    return np.ascontiguousarray(columns, np.complex128).view(np.float64)
+
+
+def joined_columns(x: Values, parts: int) -> Values:
+    """(n, 2k) as complex (n, k), if a sample has two `parts`."""
+    return x if parts == 1 else np.ascontiguousarray(x, np.float64).view(np.complex128)
+
+
+def joined(d: Values) -> Values:
+    """One signal: (n, 2) as complex (n,), and (n,) as it is."""
+    return d if d.ndim == 1 else joined_columns(d, 2)[:, 0]
+
+
+def squares(values: Values) -> NDArray[np.float64]:
+    """|v|², in floating point."""
+    real = np.square(values.real, dtype=np.float64)
+    return real + np.square(values.imag, dtype=np.float64) if np.iscomplexobj(values) else real
+
+
+def peak(values: Values) -> float:
+    """The largest magnitude on either axis, which is what clips."""
+    return float(np.abs(split(values)).max())
+
+
+def clipped(values: Values) -> Values:
+    """To full scale on each axis, as a converter would."""
+    real = values.real.clip(-1, 1)
+    return real + 1j * values.imag.clip(-1, 1) if np.iscomplexobj(values) else real
