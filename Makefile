@@ -2,6 +2,9 @@
 # -P keeps the source folders (sim, build, ...) from shadowing installed packages.
 PY := .venv/bin/python -P
 SSSLMS := .venv/bin/ssslms
+# Each worker has one core, and the tests start Python too often to compile the source every time.
+PYTEST := SSSLMS_REQUIRE_SIMULATORS=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
+    $(PY) -m pytest -n 2 --dist worksteal
 
 .PHONY: help venv setup demo test lint signoff bench
 .NOTPARALLEL:
@@ -25,7 +28,7 @@ demo: venv
 	$(SSSLMS) build
 
 test: setup
-	SSSLMS_REQUIRE_SIMULATORS=1 $(PY) -m pytest -n 2 --dist worksteal
+	$(PYTEST)
 
 lint: venv
 	$(PY) -m ruff format --check .
@@ -33,7 +36,7 @@ lint: venv
 	tools/typecheck
 
 signoff: setup
-	SSSLMS_REQUIRE_SIMULATORS=1 $(PY) -m pytest -n 2 --dist worksteal -m signoff
+	$(PYTEST) -m signoff
 	$(SSSLMS) signoff
 
 # Without -P, since the scripts import their neighbours.

@@ -23,10 +23,10 @@ def captures(tmp_path):
     np.savetxt(tmp_path / "words.txt", codes + 2048, "%03X", header="x d")
 
 
-def test_run_finds_the_same_weights_from_volts_and_from_words(ssslms, tmp_path):
-    volts = ssslms("run", *SMALL, *VOLTS, "--full-scale", "auto", "-o", "v", "--json")
+def test_run_finds_the_same_weights_from_volts_and_from_words(cli, tmp_path):
+    volts = cli("run", *SMALL, *VOLTS, "--full-scale", "auto", "-o", "v", "--json")
     assert json.loads(volts.stdout)["full_scale"] == 5 and "auto chose 5" in volts.stderr
-    assert ssslms("run", *SMALL, *WORDS, "-o", "w").returncode == 0
+    assert cli("run", *SMALL, *WORDS, "-o", "w").returncode == 0
     assert (tmp_path / "v/weights.csv").read_text() == (tmp_path / "w/weights.csv").read_text()
     in_volts, in_codes = (
         np.loadtxt(tmp_path / folder / "output.csv", delimiter=",", skiprows=1) for folder in "vw"
@@ -37,22 +37,22 @@ def test_run_finds_the_same_weights_from_volts_and_from_words(ssslms, tmp_path):
 @pytest.mark.parametrize(
     "command", [["power"], ["tune"], ["init"], ["build"], ["sweep", "--vary", "taps=2"], ["verify"]]
 )
-def test_the_options_reach_the_reader(ssslms, command):
-    assert "is outside [-3, 3]" in ssslms(*command, *VOLTS, "--full-scale", "3").stderr
-    narrow = ssslms(*command, *WORDS[:-1], "oct")
+def test_the_options_reach_the_reader(cli, command):
+    assert "is outside [-3, 3]" in cli(*command, *VOLTS, "--full-scale", "3").stderr
+    narrow = cli(*command, *WORDS[:-1], "oct")
     assert "is not an octal word" in narrow.stderr and narrow.returncode == 2
 
 
-def test_swarm_takes_words(ssslms):
-    done = ssslms("swarm", "identify", *WORDS, "--sample-bits", 12, "--model", "fir:0", "--json")
+def test_swarm_takes_words(cli):
+    done = cli("swarm", "identify", *WORDS, "--sample-bits", 12, "--model", "fir:0", "--json")
     assert json.loads(done.stdout)["b"] == pytest.approx([0.5])
 
 
-def test_a_rerun_of_verify_reads_the_signals_alike(ssslms, simulator, tmp_path):
+def test_a_rerun_of_verify_reads_the_signals_alike(cli, simulator, tmp_path):
     good = to_verilog(Design(taps=2))
     (tmp_path / "core.v").write_text(good.replace(" + ", " - "))
     options = ["--sim", simulator("icarus").name, "--verilog", "core.v", "--test", "own_signals"]
-    done = ssslms("verify", *SMALL, *WORDS, *options, "--json")
+    done = cli("verify", *SMALL, *WORDS, *options, "--json")
     assert done.returncode == 1 and shlex.join(WORDS) in done.stdout
 
 

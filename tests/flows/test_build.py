@@ -1,6 +1,7 @@
 import json
 import os
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ def test_with_no_simulator_it_builds_and_says_what_did_not_run(ssslms, tmp_path)
     assert "data:image/png" in page and not re.search(r'(src|href)="(?!data:|#)', page)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_failed_regression_fails_the_build_and_its_report(simulator, monkeypatch, tmp_path):
     simulator("icarus")
     design = Design(taps=2, sample_bits=8, weight_bits=10)
@@ -35,7 +37,7 @@ def test_a_failed_regression_fails_the_build_and_its_report(simulator, monkeypat
     wrong.write_text(to_verilog(design).replace("~mux_d", "mux_d"))
 
     def verify_the_wrong_core(design, output, **_):
-        return verify.verify(design, verilog=wrong, length="quick", output=output)
+        return verify.verify(design, verilog=wrong, tests=["freeze"], output=output)
 
     monkeypatch.setattr(build, "verify", verify_the_wrong_core)
     result = build.build(design, output=tmp_path / "out")
@@ -52,12 +54,12 @@ def test_a_bad_option_or_a_users_report_stops_it_before_any_work(tmp_path):
     assert [file.read_text() for file in tmp_path.glob("[!.]*")] == ["mine"]
 
 
-def test_a_design_that_cannot_adapt_gives_no_core_but_still_opens(ssslms, tmp_path):
+def test_a_design_that_cannot_adapt_gives_no_core_but_still_opens(cli, tmp_path):
     for command in ("generate", "build"):
-        done = ssslms(command, "--set", "lms_period=0", "-o", "out")
+        done = cli(command, "--set", "lms_period=0", "-o", "out")
         assert done.returncode == 2 and done.stderr.count("cannot adapt") == 1
         assert not list(tmp_path.glob("out/[!.]*"))
-    assert "lms_period = 0" in ssslms("init", "--set", "lms_period=0").stdout
+    assert "lms_period = 0" in cli("init", "--set", "lms_period=0").stdout
 
 
 @pytest.fixture
@@ -69,8 +71,11 @@ def captures(tmp_path):
     return {"x": f"{tmp_path}/pair.wav:0", "d": f"{tmp_path}/pair.wav:1"}
 
 
-def test_a_preset_is_fitted_to_the_signals_and_checked_on_them(simulator, captures, tmp_path):
+def test_a_preset_is_fitted_to_the_signals_and_checked_on_them(
+    simulator, captures, monkeypatch, tmp_path
+):
     simulator("icarus")
+    monkeypatch.setattr(build, "verify", partial(verify.verify, length="quick"))
     given = Design(sample_bits=10, weight_bits=12, weight_access=False)
     result = build.build(given, **captures, keep=["sample_bits"], output=tmp_path / "out")
     assert result.complaint is None

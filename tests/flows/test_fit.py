@@ -91,10 +91,10 @@ def test_the_file_gives_each_change_its_reason_and_a_name_stays_a_comment(files,
     assert {"taps", "bulk_delay", "input_rms"} <= result.reasons.keys()
 
 
-def test_the_command_keeps_what_is_set_and_enhances_one_signal(ssslms, tmp_path):
+def test_the_command_keeps_what_is_set_and_enhances_one_signal(cli, tmp_path):
     tone = 0.1 * np.sin(0.4 * np.arange(SAMPLES))
     np.save(tmp_path / "one.npy", noisy := tone + task(0)[0])
-    done = ssslms(
+    done = cli(
         "init", "tiny", "--x", "one.npy", "--set", "job=enhance", "--set", "Taps=96", "--json"
     )
     design = TINY.replace(**json.loads(done.stdout))

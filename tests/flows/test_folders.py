@@ -21,6 +21,8 @@ from ssslms.flows.synth import synth
 from ssslms.flows.tune import tune
 from ssslms.flows.verify import verify
 
+pytestmark = pytest.mark.usefixtures("undrawn", "yosys_once")
+
 LEFT = Design(name="left", taps=2, sample_bits=8, weight_bits=10)
 RIGHT = LEFT.replace(name="right")
 ONLY_QUALITY = ["energy", "area", "fmax"]
@@ -30,14 +32,20 @@ COMMANDS = {
     "left.json": lambda design, out, _: generate(design, output=out),
     "weights.csv": lambda design, out, at: run(design, at / "x.npy", at / "d.npy", output=out),
     "tuned.toml": lambda design, out, at: tune(
-        design, channel=at / "h.npy", effort=0.05, output=out
+        design, channel=at / "h.npy", effort=0.02, output=out
     ),
     "sweep.csv": lambda design, out, _: sweep(design, ["taps=2"], skip=ONLY_QUALITY, output=out),
     "verify.xml": lambda design, out, _: verify(design, tests=["silence"], output=out),
     "synth/gates/result.json": lambda design, out, _: synth(design, target="gates", output=out),
-    "power.json": lambda design, out, _: power(design, output=out),
+    "power.json": lambda design, out, _: power(design, samples=16, output=out),
     "signoff.json": lambda design, out, _: signoff(design, only=["designs"], designs=1, output=out),
 }
+
+
+@pytest.fixture(autouse=True)
+def random_designs_pass(monkeypatch):
+    """Here only the files of a sign-off matter."""
+    monkeypatch.setattr("ssslms.signoff.random_designs.check.check_design", lambda *_: (1, None))
 
 
 @pytest.fixture
@@ -74,12 +82,12 @@ def test_a_command_spares_another_core_s_files_its_inputs_and_edits(name, signal
     assert contents(out) == both | {name: b"edited"}
 
 
-def test_run_keeps_the_weights_that_it_started_from(ssslms, signals):
+def test_run_keeps_the_weights_that_it_started_from(cli, signals):
     out = signals / "out"
     run(LEFT, signals / "x.npy", signals / "d.npy", output=out)
     before = contents(out)
     (signals / "d.toml").write_text('name = "left"\ntaps = 2\ninitial_weights = "out/weights.csv"')
-    done = ssslms("run", "d.toml", "--x", "x.npy", "--d", "d.npy", "-o", "out")
+    done = cli("run", "d.toml", "--x", "x.npy", "--d", "d.npy", "-o", "out")
     assert done.returncode == 2 and "weights.csv is an input" in done.stderr
     assert contents(out) == before
 

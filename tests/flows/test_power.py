@@ -10,6 +10,8 @@ from ssslms.report.power import show
 from ssslms.signals import channels, stimuli
 from ssslms.synth.power import estimate
 
+pytestmark = pytest.mark.usefixtures("yosys_once")
+
 SMALL = Design(taps=2, sample_bits=6, weight_bits=8)
 SETTINGS = ("--set", "taps=2", "--set", "sample_bits=6", "--set", "weight_bits=8")
 
@@ -22,8 +24,8 @@ def files(tmp_path):
     return {"x": tmp_path / "far <b>.npy", "d": tmp_path / "near.txt"}
 
 
-def test_the_command_gives_the_keys_that_scripts_rely_on(ssslms, tmp_path):
-    done = ssslms("power", *SETTINGS, "--samples", 256, "--netlist", "-o", "my out", "--json")
+def test_the_command_gives_the_keys_that_scripts_rely_on(cli, tmp_path):
+    done = cli("power", *SETTINGS, "--samples", 256, "--netlist", "-o", "my out", "--json")
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
     for part in (result, result["modes"]["lms"], result["modes"]["ssslms"]):
@@ -40,16 +42,14 @@ def test_the_command_gives_the_keys_that_scripts_rely_on(ssslms, tmp_path):
 
 
 @pytest.mark.signoff
-def test_a_library_split_over_three_files_gives_the_energy_of_the_whole(
-    ssslms, test_data, tmp_path
-):
+def test_a_library_split_over_three_files_gives_the_energy_of_the_whole(cli, test_data, tmp_path):
     whole = next((test_data / "liberty").glob("sg13g2*.lib"))
     head, *cells = re.split(r"(?=\bcell \()", whole.read_text().rstrip().removesuffix("}"))
     options = []
     for n in range(3):
         (tmp_path / f"{n}.lib").write_text("".join([head, *cells[n::3], "}"]))
         options += ["--liberty", f"{n}.lib"]
-    done = ssslms("power", *SETTINGS, "--samples", 64, "--json", *options)
+    done = cli("power", *SETTINGS, "--samples", 64, "--json", *options)
     assert done.returncode == 0, done.stderr
     expected = power(SMALL, samples=64, liberty=whole, output=tmp_path / "whole").to_json()
     assert json.loads(done.stdout)["energy_pj"] == expected["energy_pj"]

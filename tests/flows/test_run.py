@@ -47,9 +47,9 @@ def test_the_command_writes_the_models_codes_and_weights_that_load_again(ssslms,
     assert (folder / "run.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_command_says_that_the_filter_diverged_and_what_to_set(ssslms, tmp_path):
+def test_the_command_says_that_the_filter_diverged_and_what_to_set(cli, tmp_path):
     np.save(tmp_path / "in.npy", np.column_stack(echo_codes(4000)) * LSB)
-    done = ssslms("run", "--x", "in.npy:0", "--d", "in.npy:1", "--set", "input_rms=0.05")
+    done = cli("run", "--x", "in.npy:0", "--d", "in.npy:1", "--set", "input_rms=0.05")
     assert "the filter diverged" in done.stdout
     assert "--set input_rms=0.36" in done.stdout
 

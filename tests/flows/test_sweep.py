@@ -49,7 +49,7 @@ def cluster(folder):
         yield scheduler.scheduler_address
 
 
-def test_a_rerun_measures_only_what_is_new(tmp_path):
+def test_a_rerun_measures_only_what_is_new(undrawn, tmp_path):
     first = sweep(Design(), GRID, skip=QUALITY_ONLY, output=tmp_path)
     assert first.reused == 0
     assert first.rows[0].figures["erle_db"] < 15 < 35 < first.rows[2].figures["erle_db"]

@@ -14,8 +14,8 @@ def channel(tmp_path):
     return tmp_path / "my channel.txt"
 
 
-def test_writes_the_design_that_it_judged(ssslms, tmp_path, channel):
-    done = ssslms("tune", "--channel", channel, "--misalignment", -30, *QUICK, "--json")
+def test_writes_the_design_that_it_judged(cli, tmp_path, channel):
+    done = cli("tune", "--channel", channel, "--misalignment", -30, *QUICK, "--json")
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
     assert result["after"]["samples_to_goal"] < result["before"]["samples_to_goal"]
@@ -25,8 +25,8 @@ def test_writes_the_design_that_it_judged(ssslms, tmp_path, channel):
     assert (tmp_path / "build/ssslms/tune.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_an_unreachable_goal_fails_and_says_so_in_the_file(ssslms, tmp_path, channel):
-    done = ssslms("tune", "--channel", channel, "--snr", 20, "--erle", 35, *QUICK)
+def test_an_unreachable_goal_fails_and_says_so_in_the_file(cli, tmp_path, channel):
+    done = cli("tune", "--channel", channel, "--snr", 20, "--erle", 35, *QUICK)
     assert done.returncode == 1
     assert "an ERLE of 35 dB was not reached" in done.stderr
     assert "best fixed filter" in done.stdout

@@ -34,14 +34,14 @@ def check(simulator, tmp_path):
     return run
 
 
-def test_an_edited_core_fails_and_the_printed_command_reruns_it(ssslms, simulator, tmp_path):
+def test_an_edited_core_fails_and_the_printed_command_reruns_it(cli, simulator, tmp_path):
     simulator("icarus")
-    ssslms("generate", "--set", "taps=2", "-o", "my out")
+    cli("generate", "--set", "taps=2", "-o", "my out")
     core = tmp_path / "my out/ssslms.v"
     edited = core.read_text().replace("~mux_d", "-mux_d")
     core.write_text(edited)
     options = ["--set", "taps=2", "--sim", "icarus", "--length", "quick", "--seed", "3"]
-    run = ssslms("verify", *options, "--verilog", "my out/ssslms.v", "-o", "my out", "--json")
+    run = cli("verify", *options, "--verilog", "my out/ssslms.v", "-o", "my out", "--json")
     result = json.loads(run.stdout)
     assert run.returncode == 1 and not result["passed"] and core.read_text() == edited
     suite = ElementTree.parse(tmp_path / "my out/verify.xml").find("testsuite")
@@ -49,7 +49,7 @@ def test_an_edited_core_fails_and_the_printed_command_reruns_it(ssslms, simulato
     assert len(suite.findall("testcase/failure")) == result["failures"] > 1
 
     case = [case for case in result["cases"] if case["status"] == "failed"][-1]
-    again = ssslms(*shlex.split(case["rerun"])[1:])
+    again = cli(*shlex.split(case["rerun"])[1:])
     assert again.returncode == 1 and case["message"] in again.stderr
     assert (tmp_path / f"my out/waves/{case['name']}.fst").stat().st_size > 1000
 
@@ -68,7 +68,7 @@ def test_every_kind_of_bench_fails_a_wrong_core_and_no_build_is_reused(check):
 )
 def test_a_simulation_that_ends_early_or_hangs_fails(check, monkeypatch, statement, complaint):
     if complaint == "hung":
-        monkeypatch.setattr(cocotb_runner, "PATIENCE_SECONDS", 3.0)
+        monkeypatch.setattr(cocotb_runner, "PATIENCE_SECONDS", 1.0)
     block = f"integer n; initial {statement.replace('$c', 'n = 0')};\nendmodule"
     result = check("endmodule", block, tests=["weight_access", "restart", "reset_phases"])
     assert not result.passed and complaint in result.complaint
@@ -147,7 +147,7 @@ def test_an_equalisers_own_decisions_are_verified(simulator, tmp_path):
 
 
 @pytest.mark.parametrize("preset", ["paper", pytest.param("echo", marks=pytest.mark.signoff)])
-def test_speech_through_a_hybrid_is_bit_exact(preset, ssslms, simulator, test_data, tmp_path):
+def test_speech_through_a_hybrid_is_bit_exact(preset, cli, simulator, test_data, tmp_path):
     simulator("verilator")
     speech = [soundfile.read(path)[0] for path in sorted(test_data.glob("speech/*.wav"))]
     x = resample_poly(np.concatenate(speech), 1, 2)
@@ -155,8 +155,6 @@ def test_speech_through_a_hybrid_is_bit_exact(preset, ssslms, simulator, test_da
     d = echo + np.random.default_rng(0).normal(0, echo.std() * 10 ** (-30 / 20), len(x))
     for name, signal in (("x.wav", x), ("d.wav", d)):
         soundfile.write(tmp_path / name, signal, 8000)
-    run = ssslms(
-        "verify", preset, "--x", "x.wav", "--d", "d.wav", "--test", "own_signals", "--json"
-    )
+    run = cli("verify", preset, "--x", "x.wav", "--d", "d.wav", "--test", "own_signals", "--json")
     assert run.returncode == 0, run.stderr
     assert json.loads(run.stdout)["samples"] == len(x) > 80_000

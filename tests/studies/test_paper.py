@@ -52,8 +52,8 @@ def test_fig_6_depends_on_the_pam_levels(monkeypatch):
     assert measured["pam_512"]["toggle_ratio"] > 1.1 * measured["pam_819"]["toggle_ratio"]
 
 
-def test_command_writes_a_page_with_the_claims(ssslms, tmp_path):
-    done = ssslms("reproduce", "--figure", 5, "-o", "my page", "--json")
+def test_command_writes_a_page_with_the_claims(cli, tmp_path):
+    done = cli("reproduce", "--figure", 5, "-o", "my page", "--json")
     assert done.returncode == 0, done.stderr
     (claim, _) = json.loads(done.stdout)["figures"]["5"]["claims"]
     page = (tmp_path / "my page" / "reproduce.html").read_text(encoding="utf-8")
