@@ -72,7 +72,9 @@ class Build:
 
     def _runtime_store(self) -> Path:
         """Verilator's own runtime is most of a build, and no design changes it."""
-        makefile = "include Vtop.mk\nkey:;@echo $(VERILATOR_ROOT) $(CXXFLAGS) $(CPPFLAGS) $(OPT)"
+        # Tracing adds an object of its own, and leaves the others as they are.
+        flags = "$(CXXFLAGS) $(filter-out -DVM_TRACE%,$(CPPFLAGS)) $(OPT)"
+        makefile = f"include Vtop.mk\nkey:;@echo $(VERILATOR_ROOT) {flags}"
         key = subprocess.run(
             ["make", "-s", "-f", "-", "key"],
             input=f"{makefile}; $(CXX) --version; uname -sm; cat $(VERILATOR_ROOT)/include/*.*\n",

@@ -29,10 +29,10 @@ def test_with_no_simulator_it_builds_and_says_what_did_not_run(ssslms, tmp_path)
     assert "data:image/png" in page and not re.search(r'(src|href)="(?!data:|#)', page)
 
 
-@pytest.mark.usefixtures("undrawn")
+@pytest.mark.usefixtures("undrawn", "yosys_once")
 def test_a_failed_regression_fails_the_build_and_its_report(simulator, monkeypatch, tmp_path):
     simulator("icarus")
-    design = Design(taps=2, sample_bits=8, weight_bits=10)
+    design = Design(taps=2, sample_bits=6, weight_bits=8)
     wrong = tmp_path / "wrong.v"
     wrong.write_text(to_verilog(design).replace("~mux_d", "mux_d"))
 
@@ -40,7 +40,7 @@ def test_a_failed_regression_fails_the_build_and_its_report(simulator, monkeypat
         return verify.verify(design, verilog=wrong, tests=["freeze"], output=output)
 
     monkeypatch.setattr(build, "verify", verify_the_wrong_core)
-    result = build.build(design, output=tmp_path / "out")
+    result = build.build(design, target="gates", output=tmp_path / "out")
     assert "tests failed" in result.complaint
     assert 'class="badge fail"' in result.report.read_text()
 
@@ -71,13 +71,16 @@ def captures(tmp_path):
     return {"x": f"{tmp_path}/pair.wav:0", "d": f"{tmp_path}/pair.wav:1"}
 
 
+@pytest.mark.usefixtures("yosys_once")
 def test_a_preset_is_fitted_to_the_signals_and_checked_on_them(
     simulator, captures, monkeypatch, tmp_path
 ):
     simulator("icarus")
-    monkeypatch.setattr(build, "verify", partial(verify.verify, length="quick"))
+    monkeypatch.setattr(build, "verify", partial(verify.verify, tests=["own_signals"]))
     given = Design(sample_bits=10, weight_bits=12, weight_access=False)
-    result = build.build(given, **captures, keep=["sample_bits"], output=tmp_path / "out")
+    result = build.build(
+        given, **captures, keep=["sample_bits"], target="gates", output=tmp_path / "out"
+    )
     assert result.complaint is None
     fitted = load_design(tmp_path / "out" / "design.toml")
     assert fitted.resolved() == result.design.resolved()

@@ -52,7 +52,7 @@ def test_run_scores_what_the_microphone_hears_through_the_true_path(signals):
     assert (result.to_json()["job"], result.advice) == ("control", ())
 
 
-def test_frozen_weights_get_no_credit_for_chasing_a_tone_that_x_lacks(signals):
+def test_frozen_weights_get_no_credit_for_chasing_a_tone_that_x_lacks(signals, undrawn):
     turns = np.arange(24_000)
     np.save("x.npy", 0.1 * np.sin(0.2 * turns)), np.save("d.npy", 0.05 * np.sin(0.203 * turns))
     result = run(DUCT, "x.npy", "d.npy")
@@ -67,14 +67,14 @@ def test_a_step_that_howls_is_reported_with_one_that_does_not(signals):
     assert list(result.advised.settings) == ["mu_lms"]
 
 
-def test_a_loudspeaker_wired_the_wrong_way_is_named(signals):
+def test_a_loudspeaker_wired_the_wrong_way_is_named(signals, undrawn):
     signals()
     np.savetxt("true.txt", -PATH)
     result = run(DUCT, "x.npy", "d.npy", true_path="true.txt")
     assert topics(result) == ["divergence", "phase"]
 
 
-def test_noise_that_comes_before_y_can_is_named(signals):
+def test_noise_that_comes_before_y_can_is_named(signals, undrawn):
     signals(delay=1, top=0.8)
     assert "causality" in topics(run(DUCT, "x.npy", "d.npy"))
 

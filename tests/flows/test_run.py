@@ -28,11 +28,11 @@ def table(path):
     return np.loadtxt(path, delimiter=",", skiprows=1)
 
 
-def test_the_command_writes_the_models_codes_and_weights_that_load_again(ssslms, tmp_path):
+def test_the_command_writes_the_models_codes_and_weights_that_load_again(cli, tmp_path):
     x, d = echo_codes(4000, inputs=3)
     np.savetxt(tmp_path / "in.csv", np.c_[x, d], "%d", ",", header="a,b,c,victim")
     files = ["--x", "in.csv:a", "--x", "in.csv:b,c", "--d", "in.csv:victim"]
-    done = ssslms("run", "crosstalk", *files, "--codes", "--compare", "-o", "my out", "--json")
+    done = cli("run", "crosstalk", *files, "--codes", "--compare", "-o", "my out", "--json")
     assert done.returncode == 0, done.stderr
 
     model = CompiledModel(load_design("crosstalk"))
@@ -116,7 +116,7 @@ def test_degenerate_signals_still_give_strict_json(tmp_path, preset, values):
 
 
 @pytest.mark.parametrize("name", ["identify", "equaliser", "crosstalk"])
-def test_the_examples_converge_with_nothing_to_warn_of(tmp_path, monkeypatch, name):
+def test_the_examples_converge_with_nothing_to_warn_of(undrawn, tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     result = runpy.run_path(Path(__file__).parents[2] / "examples" / f"{name}.py")["result"]
     assert result.erle_db > 25

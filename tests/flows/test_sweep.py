@@ -62,7 +62,7 @@ def test_a_rerun_measures_only_what_is_new(undrawn, tmp_path):
     assert sweep(Design(guard_bits=2), GRID, skip=QUALITY_ONLY, output=tmp_path).reused == 0
 
 
-def test_a_failed_point_ends_nothing_and_is_tried_again(tmp_path, monkeypatch):
+def test_a_failed_point_ends_nothing_and_is_tried_again(undrawn, tmp_path, monkeypatch):
     def measure(design, *rest, real=quality.measure_quality):
         if design.taps == 4 and design.update == "lms":
             raise MemoryError("no room")
@@ -129,10 +129,8 @@ def test_bad_options_are_refused_before_anything_is_written(tmp_path, options):
     assert not (tmp_path / "out").exists()
 
 
-def test_command_prices_a_point_and_keeps_formulas_out_of_the_table(ssslms, tmp_path):
-    done = ssslms(
-        "sweep", "--set", "taps=1", "--vary", "update=lms,=A1", "--skip", "fmax", "--json"
-    )
+def test_command_prices_a_point_and_keeps_formulas_out_of_the_table(cli, tmp_path):
+    done = cli("sweep", "--set", "taps=1", "--vary", "update=lms,=A1", "--skip", "fmax", "--json")
     assert done.returncode == 1
     assert "1 of 2 points failed" in done.stderr
     point = json.loads(done.stdout)["points"][0]
@@ -141,7 +139,7 @@ def test_command_prices_a_point_and_keeps_formulas_out_of_the_table(ssslms, tmp_
     assert read(tmp_path / "build/ssslms")[1]["update"] == "'=A1"
 
 
-def test_a_cluster_gives_the_local_table(tmp_path):
+def test_a_cluster_gives_the_local_table(undrawn, tmp_path):
     np.savetxt(tmp_path / "h.txt", [0.3, -0.2, 0.1])
     options = {"skip": QUALITY_ONLY, "channel": tmp_path / "h.txt"}
     sweep(Design(), GRID, output=tmp_path / "local", **options)

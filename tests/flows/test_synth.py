@@ -21,9 +21,9 @@ def test_the_default_target_gives_totals_and_figures_a_tap(cli, tmp_path):
     assert (folder / "netlist.v").read_text().count("MULT18X18D ") >= 5
 
 
-@pytest.mark.parametrize(("target", "multipliers"), [("GOWIN", 3), ("gates", 0)])
-def test_other_targets_print_and_render(target, multipliers, tmp_path, capsys):
-    result = synth(Design(taps=1), target=target, output=tmp_path)
+@pytest.mark.parametrize(("target", "multipliers"), [("GOWIN", 5), ("gates", 0)])
+def test_other_targets_print_and_render(target, multipliers, yosys_once, tmp_path, capsys):
+    result = synth(Design(taps=2, sample_bits=6, weight_bits=8), target=target, output=tmp_path)
     assert result.multipliers == multipliers and sum(result.cells.values()) > 100
     assert json.loads(result.files["result"].read_text())["cells"] == result.cells
     show(result)

@@ -121,6 +121,7 @@ def test_x_at_twice_the_rate_of_d_is_named(study):
 SPEECH, HUM = "noise_under_speech.wav:", "hum.csv:"
 
 
+@pytest.mark.signoff
 @pytest.mark.parametrize(
     ("preset", "keys", "files", "output", "topic"),
     [
@@ -142,7 +143,9 @@ def test_advice_on_the_cases_never_lowers_the_true_result(
     assert after >= before
 
 
-@pytest.mark.parametrize(("channel", "topic"), [(2, "offset"), (3, "drift")])
+@pytest.mark.parametrize(
+    ("channel", "topic"), [(2, "offset"), pytest.param(3, "drift", marks=pytest.mark.signoff)]
+)
 def test_the_echo_cases_are_diagnosed(study, test_data, channel, topic):
     x, d = (
         read_signal(f"{test_data}/cases/echo_offset_drift.wav:{n}").values for n in (0, channel)

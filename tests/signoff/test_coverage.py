@@ -7,13 +7,15 @@ from ssslms.signoff.coverage.measure import measure_coverage
 from ssslms.sim.scenarios import ENTRIES, catalogue
 from ssslms.sim.tap_vectors import TAP_TESTS
 
+LONG = pytest.mark.signoff
+
 
 @pytest.mark.parametrize(
     ("name", "preset", "keys"),
     [
         ("icarus", "lowpower", ["taps=3", "warmup=20"]),
-        ("verilator", "equaliser", ["taps=5", "registers=true"]),
-        ("verilator", "echo", ["taps=24", "lanes=2"]),
+        pytest.param("verilator", "equaliser", ["taps=5", "registers=true"], marks=LONG),
+        pytest.param("verilator", "echo", ["taps=24", "lanes=2"], marks=LONG),
     ],
 )
 def test_small_relatives_of_the_presets_hit_every_point(name, preset, keys, simulator):

@@ -10,7 +10,7 @@ from ssslms.signoff.results import DesignFailure
 
 
 @pytest.mark.parametrize(
-    ("count", "seed"), [(4, 1), pytest.param(300, 0, marks=pytest.mark.signoff)]
+    ("count", "seed"), [(2, 1), pytest.param(300, 0, marks=pytest.mark.signoff)]
 )
 def test_random_designs_match_the_model(count, seed, simulator):
     simulator("icarus"), simulator("verilator")

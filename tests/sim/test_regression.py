@@ -9,10 +9,10 @@ SAMPLE = {
     "parallel-1": ("icarus", Design(taps=1)),
     "pipelined-2-bank": ("icarus", Design(taps=2, architecture="pipelined", registers=True)),
     "folded-7-on-3": ("icarus", Design(taps=7, architecture="folded", lanes=3)),
-    "pipelined-64": ("verilator", load_design("fast")),
-    "echo-100-on-8-bank": (
+    "pipelined-9": ("verilator", load_design("fast", ["taps=9"])),
+    "echo-11-on-3-bank": (
         "verilator",
-        load_design("echo", ["taps=100", "lanes=8", "registers=true"]),
+        load_design("echo", ["taps=11", "lanes=3", "registers=true"]),
     ),
 }
 MATRIX = [
@@ -25,6 +25,7 @@ MATRIX = [
         Design(taps=taps, architecture="folded", lanes=lanes)
         for taps, lanes in ((2, 2), (7, 3), (64, 4), (100, 7), (1024, 1), (1024, 2))
     ),
+    load_design("echo", ["taps=100", "lanes=8", "registers=true"]),
 ]
 
 

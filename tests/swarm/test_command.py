@@ -30,8 +30,8 @@ def identify(*arguments):
     return swarm("identify", *arguments)
 
 
-def test_json_has_a_model_that_lfilter_confirms(ssslms, recording, tmp_path):
-    done = ssslms("swarm", "identify", *FILES, "--model", "iir:5,5", "--json")
+def test_json_has_a_model_that_lfilter_confirms(cli, recording, tmp_path):
+    done = cli("swarm", "identify", *FILES, "--model", "iir:5,5", "--json")
     assert (done.returncode, done.stderr) == (0, "")
     found, (x, d) = json.loads(done.stdout), recording
     error = (d - lfilter(found["b"], found["a"], x))[-found["validation_samples"] :]
@@ -48,7 +48,7 @@ def test_nonlinear_model_from_two_channels_of_a_wav(recording):
     assert "held-out MSE" in text and "second a" in text
 
 
-def test_method_and_its_settings_reach_the_search(recording):
+def test_method_and_its_settings_reach_the_search(recording, undrawn):
     common = (*FILES, "--model", "iir:5,5", "--json", "--method")
     plain = ("--set", "mutation=false", "--set", "rerandomisation=False")
     modified = identify(*common, "MPSO", *plain, "--set", "adaptive_inertia=false")

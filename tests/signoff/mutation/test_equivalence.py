@@ -8,8 +8,10 @@ from ssslms.signoff.mutation.generated import Mutation, pick_mutations, skips_le
 DESIGN = Design(taps=1, sample_bits=4, weight_bits=8)
 
 
-@pytest.mark.parametrize("thorough", [False, True])
-def test_only_a_harmless_mutant_is_excused(thorough, tmp_path):
+@pytest.mark.parametrize(
+    ("thorough", "count"), [(False, 6), (True, 1), pytest.param(True, 6, marks=pytest.mark.signoff)]
+)
+def test_only_a_harmless_mutant_is_excused(thorough, count, tmp_path):
     pick_mutations(DESIGN, tmp_path, 1, 0)
 
     def mutation(number, module, cell, port, bit, mode):
@@ -23,13 +25,13 @@ def test_only_a_harmless_mutant_is_excused(thorough, tmp_path):
         mutation(2, "ssslms__input_stage", "x0_delay", "rst", 0, "const0"),
     ]
     harmful = [
-        mutation(3, "ssslms__tap", "weight_adder", "update", 0, "const0"),
         mutation(4, "ssslms__output_stage", "output_queue", "rst", 0, "const0"),
+        mutation(3, "ssslms__tap", "weight_adder", "update", 0, "const0"),
         mutation(6, "ssslms", "step", "mode_mu", 0, "const1"),
         mutation(7, "ssslms__array", "tap_0", "term", 5, "const0"),
         mutation(8, "ssslms__input_stage", "x0_delay", "i", 0, "const0"),
         mutation(5, "ssslms", "schedule", "warmup", 15, "const0"),
-    ]
+    ][:count]
     with workers(2) as pool:
         excuses = find_excuses(DESIGN, tmp_path, harmless + harmful, pool, thorough=thorough)
     assert {1, *[2] * thorough} <= excuses.keys() <= {1, 2}

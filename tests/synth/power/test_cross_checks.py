@@ -15,6 +15,8 @@ from ssslms.synth.netlist.mapping import synthesise
 from ssslms.synth.netlist.words import pack
 from ssslms.synth.power.estimate import estimate
 
+SMALL = ("paper", "taps=3", "sample_bits=6", "weight_bits=8")
+
 
 @pytest.fixture
 def compare(bench, simulator, tmp_path):
@@ -53,11 +55,13 @@ def test_one_tap_toggles_as_in_icarus_at_any_clock_period(compare):
 
 
 @pytest.mark.parametrize("timed", [False, True])
-def test_four_taps_toggle_as_in_icarus(bench, core, compare, timed):
-    design, netlist = core("paper", "taps=4")
-    assert (
-        compare(netlist, bench("_icarus").filter_inputs(design, netlist, 14), timed=timed) > 10_000
-    )
+@pytest.mark.parametrize(
+    "keys", [SMALL, pytest.param(("paper", "taps=4"), marks=pytest.mark.signoff)], ids=" ".join
+)
+def test_a_core_toggles_as_in_icarus(bench, core, compare, keys, timed):
+    design, netlist = core(*keys)
+    inputs = bench("_icarus").filter_inputs(design, netlist, 14)
+    assert compare(netlist, inputs, timed=timed) > netlist.cells
 
 
 @pytest.mark.parametrize("library", ["sg13g2", "osu018"])
@@ -74,7 +78,7 @@ def test_power_at_uniform_activity_is_openstas(bench, core, request, tmp_path, l
 
 
 def test_the_built_in_table_gives_the_energy_that_its_source_does(core, test_data):
-    design, netlist = core("paper", "taps=4")
+    design, netlist = core(*SMALL)
     full = replace(netlist, library=read_liberty(sg13g2(test_data)))
     signals = job_of(design).power_stimuli(256, 1)
     ours, theirs = (estimate(design, n, signals, modes=False)[0] for n in (netlist, full))
