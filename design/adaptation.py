@@ -4,6 +4,7 @@ from ..common.errors import InputError
 from .design import Design
 from .formats import Format
 from .precision import Mode, lms_mode, proportionate_mode
+from .signs import usual_change
 from .structure import Kalman
 
 # 95% of Gaussian samples are within this many times their RMS.
@@ -23,8 +24,10 @@ def why_not_adaptive(design: Design) -> str | None:
     takes_lms_steps = design.keeps_lms_steps or design.warmup > delay
     if takes_lms_steps and (reason := _coarse_regressor(design)):
         return reason
-    if any(design.initial_codes):
+    if any(design.initial_codes) and not design.blind:
         return None
+    if design.uses_signs:
+        return _coarse_samples(design) or _small_sign_step(design)
     if takes_lms_steps:
         return _coarse_samples(design) or _gated(design) or _small_lms_step(design)
     if design.update == "ssslms":
@@ -38,7 +41,7 @@ def why_not_adaptive(design: Design) -> str | None:
 
 def _coarse_regressor(design: Design) -> str | None:
     regressor = design.formats.regressor_lms
-    if design.protect or _PEAK * design.update_rms >= regressor.lsb:
+    if design.protect or design.uses_signs or _PEAK * design.update_rms >= regressor.lsb:
         return None
     return (
         f"x at input_rms = {design.input_rms:g} is only 0 or -1 in the {regressor} regressor of an "
@@ -65,7 +68,7 @@ def _gated(design: Design) -> str | None:
             f"x at input_rms = {design.input_rms:g} counts as silence in {design.sample_bits} "
             "bits: raise sample_bits, or amplify x and raise input_rms"
         )
-    energy = design.total_taps * design.update_rms**2
+    energy = design.total_taps * design.parts * design.update_rms**2
     if not design.normalise or energy >= (design.regularisation or 0) / 256:
         return None
     return (
@@ -76,6 +79,12 @@ def _gated(design: Design) -> str | None:
 
 def _small_lms_step(design: Design) -> str | None:
     if _moves(design, lms_mode(design), design.formats.gain_lms):
+        return None
+    return _rounds_away("mu_lms", design.steps.mu_lms)
+
+
+def _small_sign_step(design: Design) -> str | None:
+    if usual_change(design) > design.formats.weight.lsb / 2:
         return None
     return _rounds_away("mu_lms", design.steps.mu_lms)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from .steps import dispersive_weight_sum, symbol_rms
+from .steps import dispersive_weight_sum, stable_loop_gain, symbol_rms
 from .structure import BackedOff
 
 if TYPE_CHECKING:
@@ -28,13 +28,15 @@ _THRESHOLD_BITS = 4
 
 def lower_backoff(design: Design) -> BackedOff | None:
     """None if no x is loud enough to need it."""
-    delay, sample = design.timing.update_delay, design.formats.sample
+    delay, sample = design.updates_in_flight, design.formats.sample
     if not delay:
         return None
-    stable_gain = 2 * math.sin(math.pi / (4 * delay + 2))
-    first = math.sqrt(_MARGIN * stable_gain / _loop_gain(design)) / sample.lsb
+    stable_gain = stable_loop_gain(delay)
+    # The loop's gain goes as the square of x, or as its size if the update takes only its sign.
+    power = 1 if design.uses_signs else 2
+    first = (_MARGIN * stable_gain / _loop_gain(design) / design.parts) ** (1 / power) / sample.lsb
     dropped = max(math.frexp(first)[1] - _THRESHOLD_BITS, 0)
-    levels = (math.ceil(first * 2 ** (n / 2 - dropped)) for n in range(_MOST_HALVINGS))
+    levels = (math.ceil(first * 2 ** (n / power - dropped)) for n in range(_MOST_HALVINGS))
     thresholds = tuple(level for level in levels if level <= sample.max >> dropped)
     if not thresholds:
         return None

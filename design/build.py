@@ -4,13 +4,15 @@ Clock counts are lengths of lists of named stages, and `hdl/` builds its registe
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 INPUT_STAGES = ("input",)
 EVENT_STAGES = ("request",)
 TREE_LEVELS_PER_STAGE = 2
+
+RamStyle = Literal["auto", "block", "distributed"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,16 @@ class Timing:
     lanes: int
     """Tap sections in the hardware. Lanes that would hold no tap are left out."""
     taps_per_lane: int
+    samples_per_clock: int = 1
+    """In a beat. `latency` and `clocks_per_sample` are those of a beat."""
+
+    @property
+    def sample_period(self) -> float:
+        """In clocks, at the full rate."""
+        return self.clocks_per_sample / self.samples_per_clock
+
+    def clocks_for(self, samples: int) -> int:
+        return -(-samples // self.samples_per_clock) * self.clocks_per_sample
 
 
 def tree_stages(terms: int) -> tuple[str, ...]:
@@ -39,6 +51,7 @@ class Array:
 
     sections: int
     taps_per_section: int
+    ram_style: RamStyle = field(default="auto", kw_only=True)
 
     name: ClassVar[str]
     registered: ClassVar[bool] = True
@@ -57,6 +70,10 @@ class Array:
     def label(self) -> str:
         """The name in a sentence."""
         return self.name
+
+    @property
+    def samples_per_beat(self) -> int:
+        return 1
 
     @property
     def sum_stages(self) -> tuple[str, ...]:
@@ -79,7 +96,12 @@ class Array:
     def clocks_per_sample(self, loop: int) -> int:
         return 1
 
+    def samples_during(self, stages: tuple[str, ...]) -> int:
+        """The fewest samples after which the outcome of these stages is sure to be there."""
+        return len(stages) * self.overlapped + 1
+
     def timing(self, error_stages: tuple[str, ...], step_stages: tuple[str, ...]) -> Timing:
+        """`step_stages` are all those from the result to μ·e."""
         error_at = self.sum_latency + len(error_stages) * self.registered
         loop = error_at + len(step_stages) * self.registered
         return Timing(
@@ -89,6 +111,7 @@ class Array:
             reset_clocks=len(EVENT_STAGES) + self.restart_latency,
             lanes=self.sections,
             taps_per_lane=self.taps_per_section,
+            samples_per_clock=self.samples_per_beat,
         )
 
 
@@ -103,18 +126,48 @@ class Parallel(Array):
 class Pipelined(Array):
     """A section for every tap, and a register after every stage."""
 
+    samples_per_clock: int = 1
+    pre_adds: bool = False
+    combines: bool = False
+    """Whether a complex product's multipliers have adders before them, and after them."""
+
     name, overlapped, typical_clock_mhz = "pipelined", True, 100.0
     write_stages = ("fan_out", "write")
     queue_stages: ClassVar[tuple[str, ...]] = ("queue",)
-    tap_stages: ClassVar[tuple[str, ...]] = ("filter", "update", "round")
-    """Each waits a sample: the two products and the rounded update."""
+
+    @property
+    def label(self) -> str:
+        return self.name + f" at {self.samples_per_clock} samples a clock" * (
+            self.samples_per_clock > 1
+        )
+
+    @property
+    def samples_per_beat(self) -> int:
+        return self.samples_per_clock
+
+    @property
+    def filter_stages(self) -> tuple[str, ...]:
+        return self._around("filter")
+
+    @property
+    def update_stages(self) -> tuple[str, ...]:
+        """From μ·e at a tap to its weight adder. Each waits a beat."""
+        return (*self._around("update"), "round")
+
+    @property
+    def tap_stages(self) -> tuple[str, ...]:
+        """A regressor also waits a beat for the filter's product."""
+        return ("filter", *self.update_stages)
 
     @property
     def sum_stages(self) -> tuple[str, ...]:
-        return ("fan_out", "filter", *tree_stages(self.sections))
+        return ("fan_out", *self.filter_stages, *tree_stages(self.sections))
 
     def update_delay(self, loop: int) -> int:
-        return loop + len(self.queue_stages) + len(self.tap_stages)
+        return (loop + len(self.queue_stages) + len(self.tap_stages)) * self.samples_per_clock
+
+    def _around(self, product: str) -> tuple[str, ...]:
+        return (*["pre_add"] * self.pre_adds, product, *["combine"] * self.combines)
 
 
 class LaneStage(IntEnum):
@@ -169,6 +222,29 @@ class Emphasised(Folded):
     @property
     def sum_stages(self) -> tuple[str, ...]:
         return (*super().sum_stages, "de_emphasise")
+
+
+@dataclass(frozen=True)
+class Signed(Folded):
+    """Lanes with a second delay line, for the regressors of LMS on signs."""
+
+
+@dataclass(frozen=True)
+class Sharing(Folded):
+    """Lanes with one multiplier. After each sample it works out a slice of the last update, which
+    is whole by the next sample whose turn it is."""
+
+    update_every: int
+
+    @property
+    def slice_slots(self) -> int:
+        return math.ceil(self.taps_per_section / self.update_every)
+
+    def update_delay(self, loop: int) -> int:
+        return self.update_every - 1
+
+    def clocks_per_sample(self, loop: int) -> int:
+        return super().clocks_per_sample(loop) + self.slice_slots
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,9 @@ from pydantic import (
 )
 
 from ..common.errors import InputError
-from .build import Build, Timing
+from .blind import centre_spike
+from .build import Build, RamStyle, Timing
+from .combinations import MAX_TAPS, check_combinations
 from .formats import Format, Formats, derive_formats
 from .interface import Interface, derive_interface
 from .kalman import kalman_formats, kalman_guard_bits
@@ -25,6 +27,7 @@ from .lowering import lower_build, lower_structure
 from .names import check_name
 from .precision import MOST_GUARD_BITS, derive_guard_bits
 from .secondary_path import MAX_PATH_TAPS, PathFilter, lower_path
+from .signs import sign_formats, sign_guard_bits
 from .steps import (
     MAX_STEP,
     MIN_STEP,
@@ -37,7 +40,6 @@ from .steps import (
 from .structure import Structure
 
 MAX_STEP_BITS = 36
-MAX_TAPS, MAX_UNFOLDED_TAPS, MAX_TOTAL_TAPS = 16_384, 4096, 65_536
 DEFAULT_SAMPLE_RATE = 16_000
 _LEAK_SECONDS = 0.064
 _LOUDEST_RMS = 0.35
@@ -80,6 +82,11 @@ class Design(BaseModel):
     """Taps for each input, 1 to 4096, or to 16384 in a folded core."""
     inputs: Whole = Field(1, ge=1, le=16)
     """Delay lines that share one sum and one error, 1 to 16."""
+    complex: bool = False
+    """Every sample and weight is I and Q."""
+    samples_per_symbol: Whole = Field(1, ge=1, le=4)
+    """Samples of x, 1 to 4, for each d and each result. taps counts samples, and every delay and
+    count is in symbols."""
     sample_bits: Whole = Field(12, ge=4, le=24)
     """Width of x, d, y and e, 4 to 24."""
     weight_bits: Whole = Field(16, ge=8, le=32)
@@ -89,12 +96,20 @@ class Design(BaseModel):
     guard_bits: Whole = Field(0, ge=0, le=MOST_GUARD_BITS)
     """Bits below a weight's LSB, 0 to 16, so that small steps do not stall. Default: derived."""
     initial_weights: tuple[Real, ...] | None = None
-    """The weights after a reset or restart: a list, or the weights.csv of a run. Default: zeros."""
+    """The weights after a reset or restart: a list, or the weights.csv of a run. Feedback taps come
+    last, and I before Q. Default: zeros; with blind, a spike at the centre."""
 
     update: Annotated[Literal["lms", "ssslms", "blend"], _any_case] = "ssslms"
     """The update rule: "lms", "ssslms" (regressor |w|x) or "blend" (|w|x + epsilon x)."""
+    signs: Annotated[Literal["none", "error", "data", "both"], _any_case] = "none"
+    """LMS that uses only the sign of the "error", of the "data" or of "both", and so needs no
+    update multiplier. With any of them, update is "lms" by default."""
+    update_every: Whole | None = Field(None, ge=1, le=256)
+    """Adapt on one sample in so many, 1 to 256. warmup, lms_period, gear_shifts and leak_period
+    count only those. Default: samples_per_clock."""
     input_rms: Real = Field(0.35, ge=1e-3, le=1)
-    """The level of x, as a fraction of full scale, for which omitted steps are derived."""
+    """The level of x, as a fraction of full scale, for which omitted steps are derived. With
+    complex, that of I or Q alone."""
     mu_lms: Step | None = None
     """The size of an LMS step. Default: derived."""
     mu_ssslms: Step | None = None
@@ -130,7 +145,14 @@ class Design(BaseModel):
     reference_delay: Whole = Field(0, ge=0, le=65536)
     """Samples by which d is delayed inside the core, up to 65536."""
     slicer_levels: tuple[Annotated[Real, Field(ge=-1, le=1)], ...] = Field((), max_length=64)
-    """An equaliser's symbol values: while train is low, the nearest to y replaces d."""
+    """An equaliser's symbol values: while train is low, the nearest to y replaces d. With
+    complex, those of each axis."""
+    feedback_taps: Whole = Field(0, ge=0, le=32)
+    """Taps, up to 32, on past decisions, or on d while training."""
+    blind: bool = False
+    """Adapt with no reference until the eye opens, and again if it closes."""
+    carrier: bool = False
+    """Track a complex signal's phase and frequency, between the filter and the slicer."""
     secondary_path: tuple[Real, ...] = Field((), max_length=MAX_PATH_TAPS)
     """For active noise control, the response from y to the error microphone: a list, the
     weights.csv of an identification run, or a signal file. The update then multiplies x through
@@ -140,6 +162,11 @@ class Design(BaseModel):
     """The hardware: "parallel" (the paper's), "pipelined" (fast) or "folded" (small)."""
     lanes: Whole = Field(1, ge=1, le=4096)
     """Tap sections that a folded core shares among its taps."""
+    samples_per_clock: Whole = Field(1, ge=1, le=16)
+    """Samples, 1 to 16, that a pipelined core takes in each beat."""
+    ram_style: Annotated[RamStyle, _any_case] = "auto"
+    """Where a folded core's lanes and the long delays are kept: "block" RAM, "distributed" RAM, or
+    "auto" to choose by size."""
     weight_access: bool = True
     """Ports to read and load single weights."""
     registers: bool = False
@@ -186,6 +213,27 @@ class Design(BaseModel):
         return self.taps * self.inputs
 
     @property
+    def parts(self) -> int:
+        return 2 if self.complex else 1
+
+    @property
+    def weight_count(self) -> int:
+        return (self.total_taps + self.feedback_taps) * self.parts
+
+    @property
+    def update_period(self) -> int:
+        return self.update_every or self.samples_per_clock
+
+    @property
+    def updates_in_flight(self) -> int:
+        """How many more are worked out before one lands."""
+        return self.timing.update_delay // self.update_period
+
+    @property
+    def uses_signs(self) -> bool:
+        return self.signs != "none"
+
+    @property
     def sample_format(self) -> Format:
         return Format(self.sample_bits, self.sample_bits - 1)
 
@@ -228,6 +276,8 @@ class Design(BaseModel):
 
     @cached_property
     def formats(self) -> Formats:
+        if self.uses_signs:
+            return sign_formats(self)
         return kalman_formats(self) if self.protect else derive_formats(self)
 
     @cached_property
@@ -260,7 +310,13 @@ class Design(BaseModel):
         structure = self.structure
         inputs = f"{self.inputs} × " * (self.inputs > 1)
         taps = f"{inputs}{self.taps:,} tap{'s' * (self.taps > 1)}"
-        words = (structure.step.adjective, structure.lines.adjective, structure.update.label)
+        taps += f" and {self.feedback_taps} of feedback" * bool(self.feedback_taps)
+        words = (
+            "blind" * self.blind,
+            structure.step.adjective,
+            structure.lines.adjective,
+            structure.update.label,
+        )
         rule = " ".join(filter(None, words))
         return f"{taps}, {rule}, {self.build.array.label}"
 
@@ -293,13 +349,14 @@ class Design(BaseModel):
     @property
     def regularisation_code(self) -> int:
         """δ in units of a squared sample code."""
-        delta = self.regularisation or self.total_taps * self.update_rms**2 / 64
+        delta = self.regularisation or self.total_taps * self.parts * self.update_rms**2 / 64
         return max(1, round(delta / self.sample_format.lsb**2))
 
     @cached_property
     def initial_codes(self) -> tuple[int, ...]:
-        """The initial weights as codes, input by input."""
-        return tuple(map(self.formats.weight.code, self.initial_weights or [0] * self.total_taps))
+        """The initial weights as codes, by address."""
+        default = centre_spike(self) if self.blind else [0.0] * self.weight_count
+        return tuple(map(self.formats.weight.code, self.initial_weights or default))
 
     @property
     def slicer_codes(self) -> tuple[int, ...]:
@@ -312,6 +369,7 @@ class Design(BaseModel):
         return self.model_dump(mode="json") | {
             "job": self.job_name,
             "sample_rate": self.rate,
+            "update_every": self.update_period,
             "leak_period": self.leak_samples,
             "initial_weights": [code * weight.lsb for code in self.initial_codes],
             "mu_lms": self.steps.mu_lms,
@@ -325,76 +383,19 @@ class Design(BaseModel):
 
     @model_validator(mode="after")
     def _check_keys_together(self) -> Self:
-        if self.weight_int_bits > self.weight_bits - 2:
-            raise ValueError("weight_int_bits must be at least 2 less than weight_bits")
-        if self.taps > MAX_UNFOLDED_TAPS and self.architecture != "folded":
-            raise ValueError(
-                f'taps = {self.taps}: over {MAX_UNFOLDED_TAPS} need architecture = "folded"'
-            )
-        if self.total_taps > MAX_TOTAL_TAPS:
-            raise ValueError(f"taps × inputs must be at most {MAX_TOTAL_TAPS}")
-        if self.lanes != 1 and self.architecture != "folded":
-            raise ValueError('lanes is for architecture = "folded": set that, or lanes = 1')
-        if self.protect and not (self.architecture == "folded" and self.normalise):
-            raise ValueError(
-                'protect needs architecture = "folded" and normalise = true: set those, '
-                "or protect = false"
-            )
-        if (self.job_name == "equalise") != bool(self.slicer_levels):
-            raise ValueError('slicer_levels and job = "equalise" go together: set both, or neither')
-        self._check_secondary_path()
-        if list(self.gear_shifts) != sorted(set(self.gear_shifts)):
-            raise ValueError("gear_shifts must rise")
-        if (self.regularisation or 0) > self.total_taps:
-            raise ValueError("regularisation is more than the energy of a full-scale delay line")
-        if self.slicer_levels and len(set(self.slicer_codes)) < max(2, len(self.slicer_levels)):
-            raise ValueError(
-                f"slicer_levels needs two or more levels that differ at {self.sample_bits} bits"
-            )
-        self._check_initial_weights()
+        # Derived values go past the frozen model's guard, so that their keys stay unset and follow
+        # `replace`.
+        if self.uses_signs and "update" not in self.model_fields_set:
+            vars(self)["update"] = "lms"
+        check_combinations(self)
         if "guard_bits" not in self.model_fields_set:
-            # Past the frozen model's guard, so that the key stays unset and follows `replace`.
             derive = kalman_guard_bits if self.protect else derive_guard_bits
-            vars(self)["guard_bits"] = derive(self)
+            vars(self)["guard_bits"] = (sign_guard_bits if self.uses_signs else derive)(self)
         if self.leak_shift > self.formats.weight.bits - 2:
             raise ValueError(f"leak = {self.leak} is below the weights' precision: add guard_bits")
         if self.steps.lms_format.bits > MAX_STEP_BITS:
             raise ValueError("mu_lms and mu_ssslms are too far apart to share one multiplier")
         return self
-
-    def _check_secondary_path(self) -> None:
-        if (self.job_name == "control") != bool(self.path_filter):
-            raise ValueError(
-                'secondary_path and job = "control" go together: set both, or neither. '
-                "The preset anc has all that they need"
-            )
-        needs = {
-            'update = "lms"': (
-                self.update == "lms",
-                "the other updates reuse the filter's own w·x",
-            ),
-            'architecture = "folded"': (self.architecture == "folded", "its filter is time-shared"),
-            "inputs = 1": (self.inputs == 1, "the core has one filter for it"),
-            "protect = false": (not self.protect, "that step knows no delay between y and e"),
-            "reference_delay = 0": (not self.reference_delay, "it would only delay the loop"),
-        }
-        for setting, (met, reason) in needs.items():
-            if self.secondary_path and not met:
-                raise ValueError(f"secondary_path needs {setting}, since {reason}")
-
-    def _check_initial_weights(self) -> None:
-        if self.initial_weights is None:
-            return
-        if len(self.initial_weights) != self.total_taps:
-            raise ValueError(
-                f"initial_weights has {len(self.initial_weights)} values for {self.total_taps} taps"
-            )
-        limit = 2 ** (self.weight_int_bits - 1)
-        for tap, value in enumerate(self.initial_weights):
-            if abs(value) > limit:
-                raise ValueError(
-                    f"initial_weights[{tap}] = {value} is outside ±{limit}: raise weight_int_bits"
-                )
 
 
 def _explain(error: ValidationError) -> str:

@@ -83,7 +83,8 @@ def to_toml(design: Design) -> str:
         comment = textwrap.fill(
             " ".join(description.split()), 100, initial_indent="# ", subsequent_indent="# "
         )
-        derived = value is None or (key == "guard_bits" and key not in design.model_fields_set)
+        follows = key == "guard_bits" or (key == "update" and design.uses_signs)
+        derived = value is None or (follows and key not in design.model_fields_set)
         line = tomli_w.dumps({key: resolved[key] if derived else value})
         entries.append(f"{comment}\n{'# ' if derived else ''}{line}")
     return "\n".join(entries)

@@ -60,7 +60,7 @@ class Formats:
     product: Format
     """coefficient × sample, exact."""
     term: Format
-    """A product as the adder tree takes it."""
+    """A product, or one part of a complex product, as the adder tree takes it."""
     total: Format
     """The sum of all terms."""
     regressor_lms: Format
@@ -105,7 +105,7 @@ def formats_for_large_steps(design: Design) -> Formats:
     growth = math.ceil(math.log2(design.total_taps))
     # Cutting every product then costs y at most half an LSB in all.
     term_fraction = sample.fraction + min(coefficient.fraction, growth + 1, 13)
-    term = Format(design.weight_int_bits + 1 + term_fraction, term_fraction)
+    term = Format(design.weight_int_bits + design.parts + term_fraction, term_fraction)
 
     # An LMS step trades up to three bits of the regressor for a finer gain.
     finer_gain = min(3, bits // 5)

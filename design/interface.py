@@ -3,14 +3,14 @@
 From it come the ports, the registers, the templates, the test harness and the model's controls.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from .build import Build
 from .formats import Format
 from .steps import Steps
-from .structure import Microphone, Sliced, Structure
+from .structure import Lines, Microphone, Sliced, Structure
 
 FLAGS = {
     "y": "y clipped",
@@ -88,12 +88,28 @@ class Status:
     format: Format
 
 
+class Field(NamedTuple):
+    """One code of a beat's results: a part of one of its samples of the model's `output`."""
+
+    name: str
+    format: Format
+    port: str
+    low: int
+    output: str
+    sample: int = 0
+    part: int = 0
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether it is sign-extended to whole bytes, where the others are single bits."""
+        return self.format.signed
+
+
 @dataclass(frozen=True)
 class Interface:
     sample: Format
-    fields_in: tuple[str, ...]
-    fields_out: tuple[str, ...]
-    """The samples in `s_axis_tdata` and in `m_axis_tdata`, lowest first."""
+    lines: Lines
+    samples_per_beat: int
     pins: tuple[Pin, ...]
     settings: tuple[Setting, ...]
     status: tuple[Status, ...]
@@ -102,6 +118,7 @@ class Interface:
     address_bits: int
     last_field: str
     """What the field d carries."""
+    weight_order: str
 
     @property
     def field_bits(self) -> int:
@@ -113,9 +130,37 @@ class Interface:
         return (*self.pins, *self.settings)
 
     @property
-    def results(self) -> dict[str, Format]:
-        """All that the model and the core give for a sample."""
-        return dict.fromkeys(self.fields_out, self.sample) | {s.name: s.format for s in self.status}
+    def fields_in(self) -> tuple[str, ...]:
+        """The codes in `s_axis_tdata`, lowest first: for each sample, the model's x and then d."""
+        times, inputs = self.lines.samples_per_symbol, range(self.lines.inputs)
+        xs = [f"x{n}" + f"_{time}" * (times > 1) for time in range(times) for n in inputs]
+        return tuple(name for name, *_ in self._spread(*xs, "d"))
+
+    @property
+    def fields_out(self) -> tuple[Field, ...]:
+        """All that the core gives for a beat: `m_axis_tdata`, lowest first, and then the status."""
+        fields = self._sample_fields("m_axis_tdata", "y", "e")
+        for status in self.status:
+            name, last = status.name, self.samples_per_beat - 1
+            flag = [Field(name, status.format, name, 0, name, last)]
+            fields += self._sample_fields(name, name) if status.format == self.sample else flag
+        return tuple(fields)
+
+    def _sample_fields(self, port: str, *outputs: str) -> list[Field]:
+        return [
+            Field(name, self.sample, port, place * self.field_bits, *source)
+            for place, (name, *source) in enumerate(self._spread(*outputs))
+        ]
+
+    def _spread(self, *names: str) -> list[tuple[Any, ...]]:
+        """A name for each part of each of these in each sample of a beat, and which that is."""
+        parts = ("_i", "_q") if self.lines.parts > 1 else ("",)
+        return [
+            (name + suffix + f"_s{sample}" * (self.samples_per_beat > 1), name, sample, part)
+            for sample in range(self.samples_per_beat)
+            for name in names
+            for part, suffix in enumerate(parts)
+        ]
 
     @property
     def strobes(self) -> tuple[str, ...]:
@@ -144,30 +189,42 @@ class Interface:
         return [port for port in self.ports if port.name in names]
 
     def _stream_ports(self) -> list[Port]:
-        taken, given = (self.field_bits * len(f) for f in (self.fields_in, self.fields_out))
+        taken, given = self.field_bits * len(self.fields_in), self._width("m_axis_tdata")
+        order = ", I before Q" * (self.lines.parts > 1)
+        order += f", for {self.samples_per_beat} samples, oldest lowest" * (
+            self.samples_per_beat > 1
+        )
+        xs = "each x, lowest first"
+        if (times := self.lines.samples_per_symbol) > 1:
+            xs = f"{times} samples of each x, oldest lowest"
         stream = Group.STREAM
         return [
             Port(
                 "s_axis_tdata",
                 "in",
                 taken,
-                f"each x, lowest first, then {self.last_field}",
+                f"{xs}, then {self.last_field}{order}",
                 0,
                 stream,
             ),
             Port("s_axis_tlast", "in", 1, "comes out again with the sample's result", 0, stream),
             Port("s_axis_tvalid", "in", 1, "a sample is offered", 0, stream),
             Port("s_axis_tready", "out", 1, "the core can accept it", 0, stream),
-            Port("m_axis_tdata", "out", given, "y low, e high", 0, stream),
+            Port("m_axis_tdata", "out", given, f"y low, e high{order}", 0, stream),
             Port("m_axis_tlast", "out", 1, "the sample's s_axis_tlast", 0, stream),
             Port("m_axis_tvalid", "out", 1, "a result is offered", 0, stream),
             Port("m_axis_tready", "in", 1, "the receiver can take it", 1, stream),
         ]
 
     def _status_port(self, status: Status) -> Port:
-        width = self.field_bits if status.format == self.sample else status.format.bits
         meaning = f"{status.meaning}; goes with m_axis_tdata"
-        return Port(status.name, "out", width, meaning, group=Group.STATUS)
+        return Port(status.name, "out", self._width(status.name), meaning, group=Group.STATUS)
+
+    def _width(self, port: str) -> int:
+        return sum(self.width_of(field) for field in self.fields_out if field.port == port)
+
+    def width_of(self, field: Field) -> int:
+        return self.field_bits if field.is_sample else field.format.bits
 
     def _event_ports(self) -> list[Port]:
         ports = [Port("restart", "in", 1, "strobe: adapt again from the initial weights")]
@@ -175,7 +232,7 @@ class Interface:
             ports += [
                 Port("weight_load", "in", 1, "strobe: store weight_wdata at weight_address"),
                 Port("weight_read", "in", 1, "strobe: fetch the weight at weight_address"),
-                Port("weight_address", "in", self.address_bits, "input x taps + tap"),
+                Port("weight_address", "in", self.address_bits, self.weight_order),
                 Port("weight_wdata", "in", weight.bits, f"the weight to load, {weight}"),
                 Port(
                     "weight_rdata", "out", weight.bits, "the weight last read, once busy has fallen"
@@ -213,6 +270,13 @@ TRAIN = Pin(
     bit_name="decide",
     bit_meaning="follow the decisions, as a low train pin does",
 )
+_BLIND_TRAIN = replace(
+    TRAIN,
+    meaning="high: this sample trains on d",
+    default=0,
+    bit_name="train",
+    bit_meaning="train on d, as the pin does",
+)
 
 
 def derive_interface(structure: Structure, build: Build, steps: Steps) -> Interface:
@@ -229,21 +293,29 @@ def derive_interface(structure: Structure, build: Build, steps: Steps) -> Interf
             Setting("lms_period", period, steps.lms_period, _count(steps.lms_period_bits), 0x34),
         ]
     if isinstance(structure.error, Sliced):
-        pins.append(TRAIN)
+        pins.append(_BLIND_TRAIN if structure.blind else TRAIN)
         status.append(Status("decision", "the level nearest to y", formats.sample))
+    if structure.blind:
+        status.append(Status("locked", "the eye is open, and decisions drive the core", _BIT))
     if structure.step.protects:
         status.append(Status("protecting", "the step before this result was held down", _BIT))
     return Interface(
         sample=formats.sample,
-        fields_in=(*(f"x{number}" for number in range(lines.inputs)), "d"),
-        fields_out=("y", "e"),
+        lines=lines,
+        samples_per_beat=build.array.samples_per_beat,
         pins=tuple(pins),
         settings=tuple(settings),
         status=tuple(status),
         weight=formats.weight if build.weight_access else None,
-        address_bits=lines.address_bits,
+        address_bits=structure.address_bits,
+        weight_order=_weight_order(structure),
         last_field="the error microphone" if isinstance(structure.error, Microphone) else "d",
     )
+
+
+def _weight_order(structure: Structure) -> str:
+    order = "input x taps + tap" + ", then the feedback taps" * bool(structure.feedback)
+    return order + "; twice that for I, and one more for Q" * (structure.parts > 1)
 
 
 def _step(name: str, rule: str, step: float, fixed: Format, offset: int) -> Setting:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from .backoff import lower_backoff
+from .blind import lower_blind
 from .build import (
     Array,
     AxiLite,
@@ -16,14 +18,19 @@ from .build import (
     LateSkipping,
     Parallel,
     Pipelined,
+    Sharing,
+    Signed,
     Skipping,
 )
+from .carrier import lower_carrier
+from .feedback import lower_feedback
 from .kalman import lower_kalman
+from .receiver import Blind, Carrier, Feedback, Idle
 from .structure import (
     Blend,
     ErrorRule,
+    ErrorSign,
     Fixed,
-    Idle,
     Kalman,
     Leak,
     Lines,
@@ -32,11 +39,17 @@ from .structure import (
     Normalised,
     Reference,
     Schedule,
+    SignData,
+    SignedStep,
+    SignError,
+    SignSign,
     Sliced,
     Ssslms,
     StepRule,
     Structure,
     UpdateRule,
+    learning_stages,
+    sliced_stages,
 )
 
 if TYPE_CHECKING:
@@ -47,72 +60,105 @@ _DC_SECONDS = 0.25
 # Each also catches the patterns whose periods divide it.
 _IDLE_PERIODS = (12, 4, 2, 1)
 _IDLE_RUN = 32
+_SIGN_STEPS: dict[str, type[StepRule]] = {"error": ErrorSign, "both": SignedStep}
+_SIGN_UPDATES = {"error": SignError(), "data": SignData(), "both": SignSign()}
 
 
 def lower_structure(design: Design) -> Structure:
-    formats, steps = design.formats, design.steps
-    leak = Leak(design.leak_shift, design.leak_samples) if design.leak else None
-    weights = design.initial_weights or [0] * design.total_taps
+    steps, sampling = design.steps, (design.samples_per_symbol, design.parts)
     return Structure(
-        formats=formats,
-        lines=Lines(design.inputs, design.taps, design.bulk_delay, design.path_filter),
+        formats=design.formats,
+        lines=Lines(design.inputs, design.taps, design.bulk_delay, design.path_filter, *sampling),
         error=_error(design),
         step=_step(design),
         update=_update(design),
         schedule=Schedule(
-            steps.warmup, steps.lms_period, design.gear_shifts, leak, design.timing.update_delay
+            warmup=steps.warmup,
+            lms_period=steps.lms_period,
+            gear_shifts=design.gear_shifts,
+            leak=Leak(design.leak_shift, design.leak_samples) if design.leak else None,
+            update_delay=design.timing.update_delay,
+            update_every=design.update_period,
         ),
         idle=_idle(design),
         dc_shift=_dc_shift(design) if design.dc_block else None,
-        initial_weights=tuple(map(formats.weight.code, weights)),
+        initial_weights=design.initial_codes,
         given_weights=design.initial_weights,
     )
 
 
 def lower_build(design: Design) -> Build:
-    array = _array(design)
+    array = replace(_array(design), ram_style=design.ram_style)
     skipping = Skipping() if array.registered else LateSkipping()
+    # The steps follow from the update delay, so only the kinds of error and step are known here.
+    learning = learning_stages(design.blind, design.carrier) + _step_kind(design).stages
     return Build(
         array=array,
         skipping=skipping if design.skip_updates else None,
         weight_access=design.weight_access,
         bus=AxiLite() if design.registers else None,
-        # The steps follow from the update delay, so only the kind of step is known here.
-        timing=array.timing(_error(design).stages, _step_kind(design).stages),
+        timing=array.timing(_error_stages(design), learning),
     )
 
 
 def _array(design: Design) -> Array:
     taps = design.total_taps
-    if design.architecture == "folded":
-        depth = math.ceil(taps / design.lanes)
-        lanes = math.ceil(taps / depth)
-        if path := design.path_filter:
-            return Filtered(lanes, depth, len(path.coefficients))
-        return (Emphasised if design.protect else Folded)(lanes, depth)
-    return (Pipelined if design.architecture == "pipelined" else Parallel)(taps, 1)
+    if design.architecture == "parallel":
+        return Parallel(taps, 1)
+    if design.architecture == "pipelined":
+        pre_adds = design.complex and design.update == "lms"
+        return Pipelined(taps, 1, design.samples_per_clock, pre_adds, combines=design.complex)
+    # A lane hands a whole symbol's samples on to the next.
+    depth = max(math.ceil(taps / design.lanes), design.samples_per_symbol)
+    lanes = math.ceil(taps / depth)
+    if path := design.path_filter:
+        return Filtered(lanes, depth, len(path.coefficients))
+    if design.protect or design.uses_signs:
+        return (Emphasised if design.protect else Signed)(lanes, depth)
+    if design.update_period > 1:
+        return Sharing(lanes, depth, design.update_period)
+    return Folded(lanes, depth)
 
 
 def _dc_shift(design: Design) -> int:
     return min(max(round(math.log2(_DC_SECONDS * design.rate)), 4), 24)
 
 
-def _error(design: Design) -> ErrorRule:
+def _error_stages(design: Design) -> tuple[str, ...]:
     if design.slicer_levels:
-        return Sliced(design.reference_delay, design.slicer_codes, design.slicer_levels)
-    return (Microphone if design.secondary_path else Reference)(design.reference_delay)
+        return sliced_stages(design.carrier, bool(design.feedback_taps))
+    return Reference(design.reference_delay).stages
+
+
+def _error(design: Design) -> ErrorRule:
+    if not design.slicer_levels:
+        return (Microphone if design.secondary_path else Reference)(design.reference_delay)
+    stages, array = _error_stages(design), design.build.array
+    carrier = feedback = None
+    if design.carrier:
+        # While blind, it waits to hear whether the symbol was a corner.
+        loop = stages + Blind.stages[:2] * design.blind + Carrier.loop_stages
+        carrier = lower_carrier(design, array.samples_during(loop))
+    if design.feedback_taps:
+        loop = stages[stages.index(Feedback.stages[0]) :] + Feedback.gain_stages
+        feedback = lower_feedback(design, array.samples_during(loop) + len(Feedback.tap_stages))
+    blind = lower_blind(design) if design.blind else None
+    levels = design.slicer_codes, design.slicer_levels
+    return Sliced(design.reference_delay, *levels, blind, carrier, feedback)
 
 
 def _idle(design: Design) -> Idle | None:
-    if not (design.slicer_levels and design.timing.update_delay):
+    if not design.slicer_levels:
         return None
     # A pattern as long as the filter can excite every mode, and may be there to train it.
-    period = next((period for period in _IDLE_PERIODS if period < design.taps), None)
+    symbols = design.taps / design.samples_per_symbol
+    period = next((period for period in _IDLE_PERIODS if period < symbols), None)
     return Idle(period, _IDLE_RUN) if period else None
 
 
 def _step_kind(design: Design) -> type[StepRule]:
-    return Kalman if design.protect else Normalised if design.normalise else Fixed
+    usual = Kalman if design.protect else Normalised if design.normalise else Fixed
+    return _SIGN_STEPS.get(design.signs, usual)
 
 
 def _step(design: Design) -> StepRule:
@@ -122,8 +168,10 @@ def _step(design: Design) -> StepRule:
     if kind is Normalised:
         epsilon_shift = design.epsilon_shift if _update(design).proportionate else None
         return Normalised(bits, shift, design.regularisation_code, epsilon_shift)
-    return lower_backoff(design) or Fixed(bits, shift)
+    return (lower_backoff(design) if kind is Fixed else None) or kind(bits, shift)
 
 
 def _update(design: Design) -> UpdateRule:
+    if design.uses_signs:
+        return _SIGN_UPDATES[design.signs]
     return {"lms": Lms(), "ssslms": Ssslms(), "blend": Blend(design.epsilon_shift)}[design.update]

@@ -38,6 +38,8 @@ class Mode(NamedTuple):
 def lms_mode(design: Design) -> Mode:
     if design.protect:
         return _protected_mode(design, design.step_sizes.lms)
+    if design.uses_signs:
+        return Mode(design.step_sizes.lms, 1)
     step = design.step_sizes.lms * 2.0**design.step_octaves
     return Mode(step / _energy(design), design.update_rms)
 
@@ -104,4 +106,4 @@ def _energy(design: Design) -> float:
     if not design.normalise:
         return 1
     delta = design.regularisation_code * design.sample_format.lsb**2
-    return design.total_taps * design.update_rms**2 + delta
+    return design.total_taps * design.parts * design.update_rms**2 + delta

@@ -15,7 +15,8 @@ def reduced(design: Design, *, lanes: int | None = None, slots: int | None = Non
     if (lanes, slots, path) == (timing.lanes, timing.taps_per_lane, design.secondary_path):
         return design
     return design.replace(
-        taps=max(lanes * slots // design.inputs, 1),
+        taps=max(lanes * slots // design.inputs, design.samples_per_symbol),
+        feedback_taps=min(design.feedback_taps, max(lanes * slots // 2, 2)),
         lanes=lanes if design.architecture == "folded" else 1,
         guard_bits=design.guard_bits,
         initial_weights=None,

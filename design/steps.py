@@ -17,6 +17,11 @@ MIN_STEP, MAX_STEP = 2**-24, 256
 # With a sign bit, this many fit the smallest DSP block.
 MIN_PORT_BITS = 15
 _NORMALISED_STEP = 29 / 64
+_BLIND_SHARE = 1 / 2
+"""Of the usual step: the constant-modulus error never falls to zero."""
+_BLIND_NORMALISED_STEP = 1 / 16
+_SIGN_FLOOR = 1 / 64
+"""The sign of e leaves an error of about this share of x, even with no noise."""
 
 
 class StepSizes(NamedTuple):
@@ -57,7 +62,8 @@ def derive_steps(design: Design) -> Steps:
     mu_lms, mu_ssslms, period = design.step_sizes
     # A protected core's gain has a format of its own, which the ports need not know of.
     formats = formats_for_large_steps(design) if design.protect else design.formats
-    lms_offset = formats.gain_lms.fraction - formats.sample.fraction + design.step_octaves
+    stepped = formats.weight if design.uses_signs else formats.gain_lms
+    lms_offset = stepped.fraction - formats.sample.fraction + design.step_octaves
     ssslms_offset = formats.gain_ssslms.fraction - formats.sample.fraction
     if design.update == "lms":
         mu_ssslms, ssslms_offset = mu_lms, lms_offset
@@ -106,21 +112,18 @@ def stable_steps(design: Design, lms_period: int) -> tuple[float, float]:
     """Steps that stay stable when white input is 6 dB above `input_rms`."""
     if design.path_filter:
         return (step := _filtered_x_step(design, design.path_filter)), step
-    delay = design.timing.update_delay
+    delay = design.updates_in_flight
+    if design.uses_signs:
+        return (step := _sign_step(design)), step
     if design.normalise:
         # Speech is close to a tone, for which a delayed update needs μ·delay below π/2.
-        step = min(_NORMALISED_STEP, 1 / (delay + 1))
+        step = min(_NORMALISED_STEP, 1 / (delay + 1), _BLIND_NORMALISED_STEP if design.blind else 1)
         # The divisor has the mean weight of all inputs, but the tone and the weights may be in one.
         return step, step / design.inputs if delay else step
-    # Delayed LMS needs μ·power·(taps + 2 + 2·updates in flight) below 2; aim at half of that.
-    budget = 1 / (2 * design.input_rms) ** 2
-    if design.slicer_levels:
-        # A receiver aims lower still, since its channel colours the input.
-        budget *= 2 / 3
     alternates = design.update != "lms" and lms_period == 2
     in_flight = delay / 2 if alternates else delay
-    # Adding in quadrature spends part of that margin, so that a pipelined core is hardly slower.
-    mu_lms = budget / math.hypot(design.total_taps + 2, 2 * in_flight)
+    mu_lms = plain_lms_step(design, design.input_rms, in_flight)
+    budget = _budget(design, design.input_rms) / design.parts
     mu_ssslms = 1.5 * budget / math.hypot(dispersive_weight_sum(design) + 2, 1.5 * in_flight)
     if design.update == "ssslms" and lms_period > 2:
         # More of the steps are then SSSLMS steps: together they go as far as when alternating.
@@ -131,6 +134,39 @@ def stable_steps(design: Design, lms_period: int) -> tuple[float, float]:
     else:
         mu_ssslms /= design.loudest_channel
     return min(mu_lms, MAX_STEP), min(mu_ssslms, MAX_STEP)
+
+
+def plain_lms_step(design: Design, rms: float, in_flight: float) -> float:
+    """For white input at that level."""
+    # Adding in quadrature spends part of the margin, so that a pipelined core is hardly slower.
+    taps = math.hypot(design.total_taps + design.feedback_taps + 2, 2 * in_flight)
+    return _budget(design, rms) / design.parts / taps
+
+
+def stable_loop_gain(in_flight: int) -> float:
+    """The share of e that delayed LMS may take away in a step, if x has only one mode."""
+    return 2 * math.sin(math.pi / (4 * in_flight + 2))
+
+
+def _budget(design: Design, rms: float) -> float:
+    # Delayed LMS needs μ·power·(taps + 2 + 2·updates in flight) below 2; aim at half of that.
+    budget = 1 / (2 * rms) ** 2
+    if design.slicer_levels:
+        # A receiver aims lower still, since its channel colours the input.
+        budget *= 2 / 3
+    return budget * _BLIND_SHARE if design.blind else budget
+
+
+def _sign_step(design: Design) -> float:
+    rms, in_flight = design.input_rms, design.updates_in_flight
+    if design.signs == "data":
+        # As fast as LMS: the mean size of Gaussian x is 0.8 of its RMS.
+        return min(plain_lms_step(design, rms, in_flight) * rms / 0.8, MAX_STEP)
+    taps = design.parts * math.hypot(design.total_taps, 2 * in_flight)
+    # An equaliser's error is measured against its symbols.
+    floor = _SIGN_FLOOR * (symbol_rms(design) / rms if design.slicer_levels else 1)
+    step = floor / taps * (1 / rms if design.signs == "error" else 0.8)
+    return min(max(step, MIN_STEP), MAX_STEP)
 
 
 def dispersive_weight_sum(design: Design) -> float:

@@ -7,34 +7,38 @@ a clock each where the hardware registers them.
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from .formats import Formats
+from .formats import Format, Formats
+from .receiver import TURN_STAGES, Blind, Carrier, Feedback, Idle
 from .secondary_path import PathFilter
 from .steps import Steps
 
 
 @dataclass(frozen=True)
 class Lines:
-    """A delay line of `taps` samples for each input, which x enters `delay` samples late."""
+    """A delay line of `taps` samples for each input, which x enters `delay` symbols late."""
 
     inputs: int
     taps: int
     delay: int
     path: PathFilter | None = None
     """With one, the update multiplies a filtered copy of the line, and not the line itself."""
+    samples_per_symbol: int = 1
+    parts: int = 1
+    """Of every sample and weight: one, or I and Q."""
 
     @property
     def adjective(self) -> str:
         """What goes before the update's name in a sentence."""
-        return "filtered-x" if self.path else ""
+        return "filtered-x" if self.path else "complex" if self.parts > 1 else ""
 
     @property
     def total_taps(self) -> int:
         return self.inputs * self.taps
 
     @property
-    def address_bits(self) -> int:
-        """A weight's address is input × taps + tap."""
-        return max((self.total_taps - 1).bit_length(), 1)
+    def columns(self) -> int:
+        """The codes of x in a symbol: oldest sample first, then by input, and I before Q."""
+        return self.samples_per_symbol * self.inputs * self.parts
 
 
 @dataclass(frozen=True)
@@ -43,21 +47,25 @@ class ErrorRule:
 
     delay: int
 
-    stages: ClassVar[tuple[str, ...]]
+    @property
+    def stages(self) -> tuple[str, ...]:
+        """From the sum to the result."""
+        return ("round", "subtract")
+
+    @property
+    def learning_stages(self) -> tuple[str, ...]:
+        """From the result to the error that the step takes."""
+        return ()
 
 
 @dataclass(frozen=True)
 class Reference(ErrorRule):
     """e = d − y."""
 
-    stages = ("round", "subtract")
-
 
 @dataclass(frozen=True)
 class Microphone(ErrorRule):
     """What comes in place of d is e already: the air has done the subtraction."""
-
-    stages = ("round", "subtract")
 
 
 @dataclass(frozen=True)
@@ -68,8 +76,25 @@ class Sliced(ErrorRule):
     """Rising sample codes."""
     symbols: tuple[float, ...]
     """The same levels as the design gives them."""
+    blind: Blind | None = None
+    carrier: Carrier | None = None
+    feedback: Feedback | None = None
 
-    stages = ("round", "slice", "subtract")
+    @property
+    def stages(self) -> tuple[str, ...]:
+        return sliced_stages(bool(self.carrier), bool(self.feedback))
+
+    @property
+    def learning_stages(self) -> tuple[str, ...]:
+        return learning_stages(bool(self.blind), bool(self.carrier))
+
+
+def sliced_stages(carrier: bool, feedback: bool) -> tuple[str, ...]:
+    return ("round", *Carrier.stages * carrier, *Feedback.stages * feedback, "slice", "subtract")
+
+
+def learning_stages(blind: bool, carrier: bool) -> tuple[str, ...]:
+    return Blind.stages * blind + tuple(f"{stage}_back" for stage in TURN_STAGES) * carrier
 
 
 @dataclass(frozen=True)
@@ -99,6 +124,20 @@ class Fixed(StepRule):
     """μ·e as it is."""
 
     stages = ("multiply", "limit")
+
+
+@dataclass(frozen=True)
+class SignedStep(StepRule):
+    """μ with the sign of e, or zero."""
+
+    stages = Fixed.stages
+
+
+@dataclass(frozen=True)
+class ErrorSign(StepRule):
+    """The sign of e alone, where the regressors hold μ. It is zero if e or μ is."""
+
+    stages = ("sign",)
 
 
 @dataclass(frozen=True)
@@ -203,6 +242,8 @@ class UpdateRule:
     """Whether it has steps of its own, which follow |w|, between its LMS steps."""
     vanishes_at_zero: ClassVar[bool] = False
     """Whether those steps go as |w| alone, so that only an LMS step can change a weight's sign."""
+    uses_signs: ClassVar[bool] = False
+    """Whether one factor of an update is a sign. Its regressors have a delay line of their own."""
 
     @property
     def step_names(self) -> tuple[str, ...]:
@@ -224,6 +265,27 @@ class Lms(UpdateRule):
     """x."""
 
     name, label, proportionate = "lms", "LMS", False
+
+
+@dataclass(frozen=True)
+class SignData(UpdateRule):
+    """The sign of x, or zero."""
+
+    name, label, proportionate, uses_signs = "lms", "sign-data LMS", False, True
+
+
+@dataclass(frozen=True)
+class SignSign(SignData):
+    """The same, for a `SignedStep`."""
+
+    label = "sign-sign LMS"
+
+
+@dataclass(frozen=True)
+class SignError(UpdateRule):
+    """μ·x, with the μ of the sample in which that x came. One multiplier then serves all taps."""
+
+    name, label, proportionate, uses_signs = "lms", "sign-error LMS", False, True
 
 
 @dataclass(frozen=True)
@@ -273,7 +335,7 @@ class Leak:
 
 @dataclass(frozen=True)
 class Schedule:
-    """When things happen, counted in samples that are not frozen."""
+    """When things happen, counted in samples that adapt."""
 
     warmup: int
     lms_period: int
@@ -282,20 +344,13 @@ class Schedule:
     leak: Leak | None
     update_delay: int
     """Samples, frozen or not, filtered with the old weights after the one that caused an update."""
+    update_every: int = 1
+    """Of each so many samples since a restart, frozen or not, the last has its turn to adapt."""
 
     @property
     def settling(self) -> int:
         """The samples after which the steps no longer change."""
         return max((self.warmup, *self.gear_shifts))
-
-
-@dataclass(frozen=True)
-class Idle:
-    """The step sees no error once `run` symbols in a row have each equalled the one `period`
-    before. Such symbols excite few modes, and noise would wear the others away."""
-
-    period: int
-    run: int
 
 
 @dataclass(frozen=True)
@@ -310,9 +365,51 @@ class Structure:
     dc_shift: int | None
     """The DC blocker, if x and d go through one, averages over 2 to this many samples."""
     initial_weights: tuple[int, ...]
-    """Codes, input by input."""
+    """Codes, by address."""
     given_weights: tuple[float, ...] | None = field(default=None, compare=False)
     """The same weights as the design gives them, if it does."""
+
+    @property
+    def parts(self) -> int:
+        return self.lines.parts
+
+    @property
+    def weight_count(self) -> int:
+        """Their order is each input's taps, newest first, then any feedback taps; I before Q."""
+        return len(self.initial_weights)
+
+    @property
+    def forward_weights(self) -> tuple[int, ...]:
+        """The initial weights of the taps on x."""
+        return self.initial_weights[: self.lines.total_taps * self.parts]
+
+    @property
+    def address_bits(self) -> int:
+        return max((self.weight_count - 1).bit_length(), 1)
+
+    @property
+    def blind(self) -> Blind | None:
+        return self.error.blind if isinstance(self.error, Sliced) else None
+
+    @property
+    def carrier(self) -> Carrier | None:
+        return self.error.carrier if isinstance(self.error, Sliced) else None
+
+    @property
+    def feedback(self) -> Feedback | None:
+        return self.error.feedback if isinstance(self.error, Sliced) else None
+
+    @property
+    def forward_format(self) -> Format:
+        """What the sum of the terms is rounded and limited to."""
+        sample = self.formats.sample
+        return Format(sample.bits + Feedback.headroom * bool(self.feedback), sample.fraction)
+
+    @property
+    def peak_block(self) -> int:
+        """The symbols over which a normalised step gathers each peak. They fill the delay line."""
+        every = self.schedule.update_every
+        return -(-self.lines.taps // (self.lines.samples_per_symbol * every)) * every
 
     @property
     def lead(self) -> int:

@@ -20,10 +20,15 @@ class BitExactModel(ABC):
     def __init__(self, design: Design) -> None:
         self.design = design
         self._structure, self._interface = design.structure, design.interface
+        self._row = (2,) if design.structure.parts > 1 else ()
         self.reset()
 
     def process(self, x: ArrayLike, d: ArrayLike, controls: Controls | None = None) -> Outputs:
-        """Filter a block of codes: `x` has shape (n,) or (n, inputs), and `d` shape (n,)."""
+        """Filter a block of codes, with a row for each symbol.
+
+        A row of `x` has its oldest sample first, then goes by input, and has I before Q. `d` has
+        shape (n,), or in a complex core (n, 2).
+        """
         return self.trace(x, d, (), controls)[0]
 
     def trace(
@@ -33,20 +38,22 @@ class BitExactModel(ABC):
         x, d = self._codes("x", x), self._codes("d", d)
         if x.ndim == 1:
             x = x[:, None]
-        inputs = self._structure.lines.inputs
-        if d.ndim != 1 or x.shape != (len(d), inputs):
+        columns, row = self._structure.lines.columns, self._row
+        if not d.ndim or d.shape[1:] != row or x.shape != (len(d), columns):
             raise InputError(
-                f"x has shape {x.shape} and d {d.shape}: expected (n, {inputs}) and (n,)"
+                f"x has shape {x.shape} and d {d.shape}: expected (n, {columns}) and "
+                f"(n,{' 2' * len(row)})"
             )
         stops = np.asarray(at, np.int64)
         if stops.ndim != 1 or (np.diff(np.concatenate([[0], stops, [len(d)]])) < 0).any():
             raise InputError(f"at takes rising sample counts from 0 to {len(d)}")
-        return self._trace(x, d, stops, (controls or Controls()).columns(self._interface, len(d)))
+        columns_of = (controls or Controls()).columns(self._interface, len(d))
+        return self._trace(x, d, stops, self._with_turns(columns_of, len(d)))
 
     @property
     @abstractmethod
     def weights(self) -> NDArray[np.int64]:
-        """The codes of the weights that the next sample will use, input by input."""
+        """The codes of the weights that the next sample will use, by address."""
 
     @property
     @abstractmethod
@@ -55,14 +62,14 @@ class BitExactModel(ABC):
 
     def read(self, address: int) -> int:
         """One weight's code; 0 past the last tap."""
-        return int(self.weights[address]) if 0 <= address < self._structure.lines.total_taps else 0
+        return int(self.weights[address]) if 0 <= address < self._structure.weight_count else 0
 
     def load(self, address: int, code: int) -> None:
         """Replace one weight, and drop the updates in flight."""
         weight = self._structure.formats.weight
         if not weight.min <= code <= weight.max:
             raise InputError(f"a weight's code is from {weight.min} to {weight.max}, not {code}")
-        if 0 <= address < self._structure.lines.total_taps:
+        if 0 <= address < self._structure.weight_count:
             self._store(address, code)
         self._drop_updates()
 
@@ -71,6 +78,7 @@ class BitExactModel(ABC):
 
     def restart(self) -> None:
         """Start adapting again from the initial weights. The delay lines keep their samples."""
+        self._since_turn = 0
         self._restart_adaptation()
         self._drop_updates()
         self.clear_flags()
@@ -78,6 +86,15 @@ class BitExactModel(ABC):
     def reset(self) -> None:
         self._clear_delay_lines()
         self.restart()
+
+    def _with_turns(self, controls: Columns, count: int) -> Columns:
+        """A sample whose `turn` it is not is frozen."""
+        every = self._structure.schedule.update_every
+        if every == 1:
+            return controls | {"turn": np.broadcast_to(np.int64(1), count)}
+        turns = (self._since_turn + np.arange(1, count + 1)) % every == 0
+        self._since_turn = (self._since_turn + count) % every
+        return controls | {"turn": turns.astype(np.int64), "freeze": controls["freeze"] | ~turns}
 
     def _codes(self, name: str, values: ArrayLike) -> Integers:
         codes, sample = np.asarray(values), self._structure.formats.sample

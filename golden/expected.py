@@ -33,7 +33,9 @@ class Expected:
 class _LateWeightFlag:
     """A time-shared array applies an update in the next pass, or as each weight is accessed."""
 
-    def __init__(self) -> None:
+    def __init__(self, design: Design) -> None:
+        # Feedback weights take theirs at once, and the model does not say whose a refusal was.
+        self._always_late = not design.structure.feedback
         self.raised = self.may_be_raised = False
         self._due = self._may_be_due = False
 
@@ -49,7 +51,8 @@ class _LateWeightFlag:
     def filtered(self, earlier_refused: bool, last_refused: bool) -> None:
         self.settle_all()
         self.raised |= earlier_refused
-        self._due = self._may_be_due = last_refused
+        self._due, self._may_be_due = last_refused and self._always_late, last_refused
+        self.may_be_raised |= last_refused and not self._always_late
 
     def clear(self) -> None:
         self.raised = self.may_be_raised = False
@@ -59,7 +62,7 @@ def expect(
     design: Design, events: Iterable[Event], watch: Sequence[int] = ()
 ) -> Iterator[Expected]:
     """One answer for each event, from reset. `watch` lists the weights whose history is wanted."""
-    model, late = CompiledModel(design), _LateWeightFlag()
+    model, late = CompiledModel(design), _LateWeightFlag(design)
     for event in events:
         outputs, history, weights = None, None, []
         match event:
@@ -79,7 +82,7 @@ def expect(
                 late.clear()
             case Restart() | Reset():
                 model.reset() if isinstance(event, Reset) else model.restart()
-                late = _LateWeightFlag()
+                late = _LateWeightFlag(design)
         flags, known = model.saturations.flags, ALL_FLAGS
         if design.build.array.time_shared:
             flags = flags & ~_WEIGHT_FLAG | _WEIGHT_FLAG * late.raised

@@ -2,38 +2,47 @@
 
 from collections import deque
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import errors, steps, tap
+from ..design import Format
+from ..design.structure import SignError
+from . import complex_tap, errors, steps, tap
 from .arithmetic import Codes, round_half_up
 from .base import BitExactModel, Columns, Integers
 from .dc_blocker import DcBlocker
-from .idle import IdleDetector
+from .errors.receiver import Receiver
 from .path_filter import FilteredLine
 from .results import Outputs
 from .schedule import Control, Schedule
-from .steps.base import Filtered, Step
+from .steps.base import Filtered, Step, by_address
+from .updates.signs import stepped
 
 
 class _Update(NamedTuple):
     regressors: Codes
-    mu_e: int
+    mu_e: Codes
     leak_turn: int
 
 
 class Model(BitExactModel):
-    """Written to be read. `CompiledModel` gives the same codes far sooner."""
+    """Written to be read. `CompiledModel` gives the same codes far sooner.
+
+    d, y and e are lists of their parts: one, or I and Q. A delay line is a row for each part of
+    each input, newest sample first.
+    """
 
     _lines: Codes
+    _stepped_lines: Codes
     _weights: Codes
     _schedule: Schedule
     _step: Step
 
     @property
     def weights(self) -> Codes:
-        return self._weights.copy()
+        feedback = self._receiver.feedback
+        return np.append(self._weights, feedback.weights) if feedback else self._weights.copy()
 
     @property
     def protecting(self) -> bool:
@@ -42,83 +51,128 @@ class Model(BitExactModel):
     def _trace(
         self, x: Integers, d: Integers, stops: Integers, controls: Columns
     ) -> tuple[Outputs, Codes]:
-        outputs = np.zeros((5, len(d)), np.int32)
+        samples = np.zeros((3, len(d), self._structure.parts), np.int32)
+        status = np.zeros((3, len(d)), np.int32)
         weights = np.tile(self.weights, (len(stops), 1))
         for n in range(len(d)):
             control = {name: int(column[n]) for name, column in controls.items()}
-            outputs[:, n] = self._sample(x[n], int(d[n]), control)
+            samples[:, n], status[:, n] = self._sample(np.append(x[n], d[n]), control)
             weights[stops == n + 1] = self.weights
-        return Outputs(*outputs), weights
+        return Outputs(*samples.reshape(3, *d.shape), *status), weights
 
-    def _sample(self, x: Integers, d: int, control: Control) -> tuple[int, ...]:
-        *x_codes, d = self._dc_blocker(np.array([*x, d], np.int64)).tolist()
-        self._x_delay.append(np.array(x_codes))
-        self._d_delay.append(d)
-        self._lines = np.column_stack([self._x_delay.popleft(), self._lines[:, :-1]])
-        filtered, protecting = self._filter(self._d_delay.popleft(), control), self.protecting
-
+    def _sample(self, codes: Integers, control: Control) -> tuple[Any, Any]:
+        structure, mu_lms = self._structure, self._schedule.mu(control, lms_step=True)
+        d = self._enter(codes.astype(np.int64), mu_lms)
+        x, update_x = self._operands(control)
+        terms = tap.terms(structure, self._taps.products(structure, self._weights, x))
+        y = self._output(terms)
+        e, decision = self._error(y, d, control)
         lms_step = self._schedule.is_lms_step(control)
-        update = None
+        status = lms_step, self.protecting, self._receiver.locked
+
+        error, refusals = self._receiver.learn(y, e, d, mu_lms, control)
+        filtered, update = Filtered(self._weights, update_x, terms, y[0], e[0]), None
         if not control["freeze"]:
-            update = self._update(filtered, control, lms_step)
+            update = self._update(filtered, error, control, lms_step)
             self._schedule.advance(control)
         self._step.end_sample(filtered)
-        if self._link:
-            self._link.observe(filtered.y + filtered.e)
 
         self._in_flight.append(update)
         if due := self._in_flight.popleft():
-            self._weights, refused = tap.updated(self._structure, self._weights, *due)
-            self.saturations.weight += int(refused.sum())
-        return filtered.y, filtered.e, filtered.decision, lms_step, protecting
+            self._weights, refused = self._taps.updated(structure, self._weights, *due)
+            refusals += int(refused.sum())
+        self.saturations.weight += refusals
+        return (y, e, decision), status
 
-    def _filter(self, d: int, control: Control) -> Filtered:
-        structure, formats = self._structure, self._structure.formats
+    @property
+    def _taps(self) -> Any:
+        return complex_tap if self._structure.parts > 1 else tap
+
+    def _enter(self, codes: Codes, mu_lms: int) -> list[int]:
+        """Moves x into the delay lines, and returns the d that is due."""
+        structure, lines = self._structure, self._structure.lines
+        samples = codes[: lines.columns].reshape(lines.samples_per_symbol, -1)
+        self._x_delay.append(np.array([self._x_blocker(sample) for sample in samples]))
+        self._d_delay.append(self._d_blocker(codes[lines.columns :]).tolist())
+        entering = self._x_delay.popleft()[::-1].T
+        self._lines = np.hstack([entering, self._lines])[:, : lines.taps]
+        if isinstance(structure.update, SignError):
+            entering = stepped(structure, entering, mu_lms)
+            self._stepped_lines = np.hstack([entering, self._stepped_lines])[:, : lines.taps]
+        return self._d_delay.popleft()
+
+    def _operands(self, control: Control) -> tuple[Codes, Codes]:
+        """What the weights multiply, and what their update does."""
+        if control["turn"]:
+            self._step.take_turn(self._lines)
         if self._filtered_line:
             self._step.tap_inputs(self._filtered_line.advance(x := self._lines[0]))
-            update_x = self._filtered_line.samples
-        else:
-            update_x = x = self._step.tap_inputs(self._lines)
-        terms = tap.terms(structure, tap.products(structure, self._weights, x))
-        dropped = formats.term.fraction - formats.sample.fraction
-        total = round_half_up(self._step.total(terms), dropped)
-        y = min(max(total, formats.sample.min), formats.sample.max)
-        difference, decision = errors.RULES[type(structure.error)](structure.error, y, d, control)
-        e = min(max(difference, formats.sample.min), formats.sample.max)
-        self.saturations.y += y != total
-        self.saturations.e += e != difference
-        return Filtered(self._weights, update_x, terms, y, e, decision)
+            return x, self._filtered_line.samples
+        x = self._step.tap_inputs(self._lines)
+        if isinstance(self._structure.update, SignError):
+            return x, by_address(self._structure, self._stepped_lines)
+        return x, x
 
-    def _update(self, filtered: Filtered, control: Control, lms_step: bool) -> _Update:
-        if self._link and self._link.idle:
-            filtered = replace(filtered, e=0)
-        mu_e = self._step.mu_e(filtered, self._schedule.mu(control, lms_step), lms_step)
-        limit = self._structure.formats.gain_lms.max
-        self.saturations.gain += abs(mu_e) > limit
+    def _output(self, terms: Codes) -> list[int]:
+        structure, formats, parts = self._structure, self._structure.formats, self._structure.parts
+        dropped = formats.term.fraction - formats.sample.fraction
+        totals = [round_half_up(self._step.total(terms[n::parts]), dropped) for n in range(parts)]
+        forward = _limited(totals, structure.forward_format)
+        y = _limited(unlimited := self._receiver.output(forward), formats.sample)
+        self.saturations.y += forward != totals or y != unlimited
+        return y
+
+    def _error(self, y: list[int], d: list[int], control: Control) -> tuple[list[int], list[int]]:
+        rule = self._structure.error
+        outcomes = [
+            errors.RULES[type(rule)](rule, *pair, control) for pair in zip(y, d, strict=True)
+        ]
+        differences, decision = map(list, zip(*outcomes, strict=True))
+        e = _limited(differences, self._structure.formats.sample)
+        self.saturations.e += e != differences
+        return e, decision
+
+    def _update(
+        self, filtered: Filtered, error: list[int], control: Control, lms_step: bool
+    ) -> _Update:
+        mu, limit = self._schedule.mu(control, lms_step), self._structure.formats.gain_lms.max
+        mu_e = [self._step.mu_e(replace(filtered, e=part), mu, lms_step) for part in error]
+        self.saturations.gain += max(map(abs, mu_e)) > limit
         return _Update(
             self._step.regressors(filtered, lms_step),
-            min(max(mu_e, -limit), limit),
+            np.array([min(max(part, -limit), limit) for part in mu_e]),
             self._schedule.leak_turn(),
         )
 
     def _store(self, address: int, code: int) -> None:
-        self._weights[address] = code
+        if address < len(self._weights):
+            self._weights[address] = code
+        elif feedback := self._receiver.feedback:
+            feedback.weights.flat[address - len(self._weights)] = code
 
     def _clear_delay_lines(self) -> None:
         structure, lines = self._structure, self._structure.lines
-        self._dc_blocker = DcBlocker(structure)
-        self._x_delay = deque([np.zeros(lines.inputs, np.int64)] * lines.delay)
-        self._d_delay = deque([0] * structure.error.delay)
-        self._lines = np.zeros((lines.inputs, lines.taps), np.int64)
+        rows = lines.inputs * lines.parts
+        self._x_blocker, self._d_blocker = DcBlocker(structure), DcBlocker(structure)
+        self._x_delay = deque([np.zeros((lines.samples_per_symbol, rows), np.int64)] * lines.delay)
+        self._d_delay = deque([[0] * lines.parts] * structure.error.delay)
+        self._lines = self._stepped_lines = np.zeros((rows, lines.taps), np.int64)
         self._filtered_line = FilteredLine(lines.path, structure) if lines.path else None
-        self._link = IdleDetector(structure.idle) if structure.idle else None
+        self._receiver = Receiver(structure)
         self._step = steps.RULES[type(structure.step)](structure.step, structure)
 
     def _restart_adaptation(self) -> None:
-        self._weights = np.array(self._structure.initial_weights, np.int64)
+        self._weights = np.array(self._structure.forward_weights, np.int64)
         self._schedule = Schedule(self._structure)
         self._step.restart()
+        self._receiver.restart()
 
     def _drop_updates(self) -> None:
         delay = self._structure.schedule.update_delay
         self._in_flight: deque[_Update | None] = deque([None] * delay)
+        if self._receiver.feedback:
+            self._receiver.feedback.drop_updates()
+
+
+def _limited(value: list[int], fixed: Format) -> list[int]:
+    return [min(max(part, fixed.min), fixed.max) for part in value]

@@ -5,10 +5,12 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..design.interface import Interface
+
 
 @dataclass(frozen=True, eq=False)
 class Outputs:
-    """One code for each sample."""
+    """One code for each sample. In a complex core y, e and `decision` have a row of I and Q."""
 
     y: NDArray[np.int32]
     e: NDArray[np.int32]
@@ -18,6 +20,16 @@ class Outputs:
     """1 where the mode was LMS, 0 where it was SSSLMS or blend."""
     protecting: NDArray[np.int32]
     """1 where the step before was held down; 0 in a core with no protection."""
+    locked: NDArray[np.int32]
+    """1 where a blind core counted the eye as open; 0 in any other core."""
+
+    def fields(self, interface: Interface) -> dict[str, NDArray[np.int32]]:
+        """What each of the interface's `fields_out` is in each beat."""
+        columns = {}
+        for field in interface.fields_out:
+            codes = getattr(self, field.output)[field.sample :: interface.samples_per_beat]
+            columns[field.name] = codes[:, field.part] if codes.ndim > 1 else codes
+        return columns
 
 
 @dataclass

@@ -14,16 +14,15 @@ from amaranth.lib.wiring import connect
 from ..design import Design
 from .arrays import array_class
 from .arrays.base import TapFactory
-from .errors import make_error
+from .errors import make_errors
 from .events import Events
 from .fixed import wire
 from .flags import Flags
-from .idle import IdleDetector
 from .input_stage import InputStage
 from .output_stage import OutputStage
 from .roles import Role, add_block
 from .schedule import Schedule
-from .signatures import feed, forward, members
+from .signatures import feed, forward, in_beat, members
 from .steps import make_step
 from .steps.base import Neighbours
 
@@ -31,7 +30,7 @@ from .steps.base import Neighbours
 class Core(wiring.Component):
     """The adaptive filter: an array of taps, in a loop through the error and the step.
 
-    Its ports are those of the generated Verilog, and docs/core.md has their contract. A sample is
+    Its ports are those of the generated Verilog, and docs/core.md has their contract. A beat is
     accepted every `design.timing.clocks_per_sample` clocks while results are taken, and its result
     is offered `design.timing.latency` clocks later.
     """
@@ -44,10 +43,10 @@ class Core(wiring.Component):
         m = Module()
         structure, build, table = self.design.structure, self.design.build, self.design.interface
         array = array_class(build)(structure, build, self._make_tap)
-        error = make_error(structure, build.array, upstream=array.stages)
+        *earlier, error = errors = make_errors(structure, build, upstream=array.stages)
         step = make_step(structure, build.array, error)
-        inputs = InputStage(structure, table, error.reference.signature.flip())
-        outputs = OutputStage(table, build, upstream=step.upstream)
+        inputs = InputStage(structure, table, build.array, error.reference.signature.flip())
+        outputs = OutputStage(table, build, upstream=error.upstream + error.stages)
         schedule, events = Schedule(structure, table), Events(structure, table)
         flags = Flags(table, build.array)
         assert build.timing.latency == sum(p.latency for p in (inputs, array, error, outputs))
@@ -64,19 +63,24 @@ class Core(wiring.Component):
             forward(m, self, part, part.outer)
 
         connect(m, inputs.samples, array.samples)
-        connect(m, inputs.reference, error.reference)
-        connect(m, array.sum, error.sum)
+        sources = in_beat(inputs, "reference"), in_beat(array, "sum")
+        for each, reference, total in zip(errors, *sources, strict=True):
+            connect(m, reference, each.reference)
+            connect(m, total, each.sum)
+        for sample, each in enumerate(earlier):
+            add_block(m, Role.ERROR, each, f"{Role.ERROR}_{sample}")
+            feed(m, each.result, outputs.earlier_result[sample], flags.earlier_result[sample])
         connect(m, events.event, array.event)
-        feed(m, schedule.mode, array.mode, step.mode)
-        learnt_from = error.result
-        if structure.idle:
-            detector = add_block(m, Role.IDLE_DETECTOR, IdleDetector(structure))
-            feed(m, error.result, detector.result)
-            learnt_from = detector.error
-        feed(m, learnt_from, step.error)
+        feed(m, schedule.mode, array.mode, error.mode, step.mode)
+        feed(m, error.for_step, step.error)
         feed(m, step.mu_e, array.mu_e)
         feed(m, step.join(m, Neighbours(inputs, array, error)), outputs.result, flags.result)
-        feed(m, array.event, schedule.event, flags.event)
+        feed(m, array.event, schedule.event, error.event, flags.event)
+        refused = array.refused
+        if structure.feedback:
+            refused |= error.refused
+            if build.weight_access:
+                m.d.comb += events.feedback_rdata.eq(error.rdata)
 
         accept = wire(m, "accept", self.s_axis_tvalid & self.s_axis_tready)
         in_flight, full = array.occupancy(m, accept, loop=step.upstream + step.stages)
@@ -87,6 +91,6 @@ class Core(wiring.Component):
             outputs.last.eq(inputs.last),
             events.in_flight.eq(in_flight),
             flags.mu_e_clipped.eq(step.clipped),
-            flags.weight_refused.eq(array.refused),
+            flags.weight_refused.eq(refused),
         ]
         return m

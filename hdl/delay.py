@@ -7,18 +7,20 @@ from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from ..design.build import RamStyle
 from .roles import Role, attributes
 
-# Below these depths, registers or LUTs are the cheaper store.
+# Below this depth, registers are the cheaper store.
 _MIN_RAM_DEPTH = 8
-_MIN_BLOCK_RAM_DEPTH = 32
+# Up to this depth a bit of a word takes one LUT in some families, so the tools choose.
+_MOST_LUT_RAM_DEPTH = 64
 
 
-def ram(word: Shape, depth: int, role: Role | None = None) -> Memory:
+def ram(word: Shape, depth: int, style: RamStyle, role: Role | None = None) -> Memory:
     """A RAM whose user never reads a word as it is written, nor before it has been."""
     attrs = attributes(role) | {"no_rw_check": 1}
-    if depth >= _MIN_BLOCK_RAM_DEPTH:
-        attrs["ram_style"] = "block"
+    if style != "auto" or depth > _MOST_LUT_RAM_DEPTH:
+        attrs["ram_style"] = "block" if style == "auto" else style
     return Memory(shape=word, depth=max(depth, 2), init=[], attrs=attrs)
 
 
@@ -26,8 +28,8 @@ class SampleDelay(wiring.Component):
     """A delay by whole samples: from the clock after `advance`, `o` holds an earlier `i`, or zero
     if there has been none since reset."""
 
-    def __init__(self, word: Shape, samples: int) -> None:
-        self._samples = samples
+    def __init__(self, word: Shape, samples: int, style: RamStyle = "auto") -> None:
+        self._samples, self._style = samples, style
         super().__init__({"advance": In(1), "i": In(word), "o": Out(word)})
 
     def elaborate(self, platform: Any) -> Module:
@@ -39,7 +41,7 @@ class SampleDelay(wiring.Component):
             return m
 
         # The word that goes in waits a sample in a register, so the ring is `samples` long.
-        m.submodules.ring = ring = ram(self.i.shape(), self._samples)
+        m.submodules.ring = ring = ram(self.i.shape(), self._samples, self._style)
         write, read = ring.write_port(), ring.read_port()
         newest = Signal(range(self._samples))
         oldest = Signal(range(self._samples), init=1)

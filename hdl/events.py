@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from ..design.interface import Interface
 from ..design.structure import Structure
 from . import signatures
-from .fixed import wire
+from .fixed import shape, wire
 
 
 class Events(wiring.Component):
@@ -24,7 +24,11 @@ class Events(wiring.Component):
         weight_port = ("weight_address", "weight_wdata", "weight_rdata")
         self.outer = interface.named(*interface.strobes, *weight_port, "busy")
         event = Out(signatures.event(structure, self._weight_access))
-        super().__init__(signatures.members(self.outer) | {"in_flight": In(1), "event": event})
+        ports = signatures.members(self.outer) | {"in_flight": In(1), "event": event}
+        if structure.feedback and self._weight_access:
+            # Each of the two gives zero for an address that is not its own.
+            ports["feedback_rdata"] = In(shape(structure.formats.weight))
+        super().__init__(ports)
 
     def elaborate(self, platform: Any) -> Module:
         m, event = Module(), self.event
@@ -48,7 +52,10 @@ class Events(wiring.Component):
 
         if self._weight_access:
             load, read = waiting("load", event.load), waiting("read", event.read)
-            m.d.comb += self.weight_rdata.eq(event.rdata)
+            rdata = event.rdata
+            if "feedback_rdata" in self.signature.members:
+                rdata |= self.feedback_rdata
+            m.d.comb += self.weight_rdata.eq(rdata)
             with m.If(~serving & ~self.restart & (self.weight_load | self.weight_read)):
                 m.d.sync += [
                     serving.eq(1),

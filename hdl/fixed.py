@@ -45,6 +45,21 @@ def carry_to_even(m: Module, value: Value, bits: int) -> Value:
     return wire(m, "round_up", extended[bits - 1] & odd_or_above_half)
 
 
+def round_half_up(m: Module, name: str, value: Value, bits: int) -> Value:
+    """`drop_bits` to the nearest, with a tie going up."""
+    return drop_bits(wire(m, name, drop_bits(value, bits - 1) + 1), 1)
+
+
+def flip(value: Value, negate: Value) -> Value:
+    """The ones' complement of a signed value, if `negate`."""
+    return (value.as_unsigned() ^ negate.replicate(len(value))).as_signed()
+
+
+def sign(value: Value) -> Value:
+    """−1, 0 or 1."""
+    return Cat(value.any(), value[-1]).as_signed()
+
+
 def add_with_carry(m: Module, name: str, a: Value, b: Value, carry: Value) -> Value:
     """a + b + carry on one carry chain: the carry enters through an extra low bit."""
     return wire(m, name, Cat(1, a).as_signed() + Cat(carry, b).as_signed())[1:].as_signed()
@@ -62,6 +77,19 @@ def saturate(m: Module, name: str, value: Value, bits: int) -> tuple[Value, Valu
     rail = Cat((~value[-1]).replicate(bits - 1), value[-1]).as_signed()
     fitted = value[:bits].as_signed()
     return wire(m, f"{name}_saturated", Mux(over, rail, fitted), signed(bits)), over
+
+
+def round_to_symmetric(
+    m: Module, suffix: str, value: Value, shift: int, bits: int
+) -> tuple[Value, Value]:
+    """`value` / 2^shift with ties to even, within ± the top code; and whether it was limited."""
+    rounded = drop_bits(value, shift) + carry_to_even(m, value, shift)
+    # Sign-extended, so that there are always low bits to test.
+    rounded = wire(m, f"rounded{suffix}", rounded, signed(max(len(rounded), bits + 1)))
+    lowest = wire(m, f"lowest_code{suffix}", rounded[bits - 1] & (rounded[: bits - 1] == 0))
+    clipped = wire(m, f"out_of_range{suffix}", overflows(rounded, bits) | lowest)
+    rail = Cat(1, (~rounded[-1]).replicate(bits - 2), rounded[-1])
+    return Mux(clipped, rail, rounded[:bits]), clipped
 
 
 def larger(a: Value, b: Value) -> Value:

@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In
 from ..design.build import Array
 from ..design.interface import Interface
 from . import signatures
+from .words import any_of
 
 
 class Flags(wiring.Component):
@@ -18,9 +19,11 @@ class Flags(wiring.Component):
         self._array = array
         event = signatures.outputs(restart=1, **({"done": 1} if array.overlapped else {}))
         self.outer = interface.named("saturated", "clear_saturated")
+        clips = signatures.outputs(y_clipped=1, e_clipped=1)
         super().__init__(
             {
                 "result": In(signatures.outputs(valid=1, y_clipped=1, e_clipped=1)),
+                **signatures.earlier("result", In(clips), interface.samples_per_beat),
                 "mu_e_clipped": In(1),
                 "weight_refused": In(1),
                 "event": In(event),
@@ -30,9 +33,10 @@ class Flags(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, result, clear = Module(), self.result, self.event.restart
+        beat = signatures.in_beat(self, "result")
         raised = Cat(
-            result.valid & result.y_clipped,
-            result.valid & result.e_clipped,
+            result.valid & any_of([each.y_clipped for each in beat]),
+            result.valid & any_of([each.e_clipped for each in beat]),
             self.mu_e_clipped,
             self.weight_refused,
         )

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from amaranth import Module, Value, signed
+from amaranth import Const, Module, Mux, Value, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from .fixed import wire
+from .fixed import flip, wire
 from .stages import StageNames, delayed
 
 
@@ -21,6 +21,9 @@ class Multiplier(wiring.Component):
         self.stages, self._gated = stages, gated
         super().__init__(multiplier_ports(a_bits, b_bits, gated))
 
+    def times(self, a: Value, b: Value) -> Value:
+        return a * b
+
     def elaborate(self, platform: Any) -> Module:
         m = Module()
 
@@ -31,11 +34,19 @@ class Multiplier(wiring.Component):
             return value
 
         a, b = through("a", self.a, self.stages[:-1]), through("b", self.b, self.stages[:-1])
-        product = through("product", wire(m, "a_times_b", a * b), self.stages[-1:])
+        product = through("product", wire(m, "a_times_b", self.times(a, b)), self.stages[-1:])
         # With a power-up value and an unused top bit, Yosys leaves it out of an iCE40 DSP block.
         product.attrs["no_power_up_value"] = 1
         m.d.comb += self.product.eq(product)
         return m
+
+
+class SignMultiplier(Multiplier):
+    """In place of a multiplier, where one operand is −1, 0 or 1."""
+
+    def times(self, a: Value, b: Value) -> Value:
+        sign, other = sorted((a, b), key=len)
+        return Mux(sign[0], flip(other, sign[1]), Const(0, other.shape())) + sign[1]
 
 
 def multiplier_ports(a_bits: int, b_bits: int, gated: bool) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
+from ..design.build import RamStyle
 from ..design.secondary_path import COEFFICIENT_BITS
 from ..design.structure import Structure
 from . import signatures
@@ -25,7 +26,8 @@ class PathFilter(wiring.Component):
     however long the path is. The others follow, for the next sample, while `busy` is high.
     """
 
-    def __init__(self, structure: Structure) -> None:
+    def __init__(self, structure: Structure, style: RamStyle) -> None:
+        self._style = style
         assert structure.lines.path
         self._path, self._sample = structure.lines.path, structure.formats.sample
         samples = signatures.samples(structure)
@@ -68,7 +70,7 @@ class PathFilter(wiring.Component):
 
     def _history(self, m: Module, x: Signal, age: Signal) -> tuple[Value, Value]:
         """A clock later: the x of that age, and whether there has been one since reset."""
-        m.submodules.ring = ring = ram(x.shape(), 1 << len(age))
+        m.submodules.ring = ring = ram(x.shape(), 1 << len(age), self._style)
         write, read = ring.write_port(), ring.read_port()
         free, address = (Signal.like(age, name=name) for name in ("free", "address"))
         filled, written = (Signal(name=name) for name in ("filled", "written"))

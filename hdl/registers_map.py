@@ -124,9 +124,18 @@ def register_map(design: Design) -> RegisterMap:
     ]
     if weight := interface.weight:
         span = max(_PAGE, WORD_BYTES << interface.address_bits)
-        meaning = f"the weights, {weight}, in the order input * taps + tap"
+        order = interface.weight_order.replace(" x ", " * ")
+        meaning = f"the weights, {weight}, in the order {order}"
         registers.append(
-            Register("weight", span, "rw", weight, meaning, count=lines.total_taps, span=span)
+            Register(
+                "weight",
+                span,
+                "rw",
+                weight,
+                meaning,
+                count=design.structure.weight_count,
+                span=span,
+            )
         )
     layout = [(r.name, r.offset, r.count, str(r.format), r.reset, len(r.fields)) for r in registers]
     checksum = zlib.crc32(repr(layout).encode())

@@ -25,6 +25,7 @@ class Role(StrEnum):
     ARRAY = auto()
     DELAY_LINE = auto()
     PATH_FILTER = auto()
+    SECOND_LINE = auto()
     ADDER_TREE = auto()
     ACCUMULATOR = auto()
     MAGNITUDE_TREE = auto()
@@ -44,6 +45,10 @@ class Role(StrEnum):
 
     ERROR = auto()
     IDLE_DETECTOR = auto()
+    BLIND_ERROR = auto()
+    LOCK_DETECTOR = auto()
+    CARRIER_LOOP = auto()
+    FEEDBACK = auto()
     STEP = auto()
     MU_E_REGISTER = auto()
     LEVEL_METER = auto()

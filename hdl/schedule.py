@@ -13,14 +13,16 @@ from .fixed import wire
 
 
 class Schedule(wiring.Component):
-    """Counts the samples that are not frozen, and gives each sample its mode and its step.
+    """Counts the samples that adapt, and gives each sample its mode and its step.
 
     It samples its inputs on `accept`.
     """
 
     def __init__(self, structure: Structure, interface: Interface) -> None:
         self._schedule, self._alternates = structure.schedule, structure.update.proportionate
-        self._counts = self._alternates or self._schedule.gear_shifts or self._schedule.leak
+        self._beats = self._schedule.update_every // interface.samples_per_beat
+        counts = self._alternates or self._schedule.gear_shifts or self._schedule.leak
+        self._counts = counts or self._beats > 1
         pins = ("revert_to_lms", "freeze") if self._alternates else ("freeze",)
         self.outer = interface.named(*pins) + interface.ports_in(Group.SETTING)
         super().__init__(
@@ -34,7 +36,6 @@ class Schedule(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, schedule = Module(), self._schedule
-        counts = wire(m, "counts", self.accept & ~self.freeze)
 
         def count(register: Signal, when: Value, value: Value) -> None:
             with m.If(when):
@@ -45,6 +46,17 @@ class Schedule(wiring.Component):
         def sample(port: Signal, value: Value) -> None:
             with m.If(self.accept):
                 m.d.sync += port.eq(value)
+
+        adapts, its_turn = ~self.freeze, None
+        if self._beats > 1:
+            since_turn = Signal(range(self._beats))
+            its_turn = wire(m, "its_turn", since_turn == self._beats - 1)
+            count(since_turn, self.accept, Mux(its_turn, 0, since_turn + 1))
+            sample(self.mode.turn, its_turn)
+            adapts &= its_turn
+        elif schedule.update_every > 1:
+            m.d.comb += self.mode.turn.eq(1)
+        counts = wire(m, "counts", self.accept & adapts)
 
         age_bits = max(schedule.gear_shifts, default=0).bit_length()
         age = Signal(max(age_bits, len(self.warmup)) if self._alternates else age_bits)
@@ -61,10 +73,18 @@ class Schedule(wiring.Component):
             lms = wire(m, "lms_now", self.revert_to_lms | ~warm | due)
             mu = wire(m, "mu_of_mode", Mux(lms, self.mu_lms, self.mu_ssslms))
             sample(self.mode.lms_step, lms)
-        for gear, samples in enumerate(schedule.gear_shifts, 1):
-            mu = wire(m, f"mu_in_gear_{gear}", Mux(age >= samples, mu[1:], mu))
-        sample(self.mode.mu, mu)
-        sample(self.mode.adapt, ~self.freeze)
+
+        def in_gear(name: str, mu: Value) -> Value:
+            for gear, samples in enumerate(schedule.gear_shifts, 1):
+                mu = wire(m, f"{name}_in_gear_{gear}", Mux(age >= samples, mu[1:], mu))
+            return mu
+
+        mu = in_gear("mu", mu)
+        if "mu_lms" in self.mode.signature.members:
+            sample(self.mode.mu_lms, in_gear("mu_lms", self.mu_lms) if self._alternates else mu)
+        # A μ·e of zero keeps the update multipliers at rest.
+        sample(self.mode.mu, mu if its_turn is None else Mux(its_turn, mu, 0))
+        sample(self.mode.adapt, adapts)
 
         if schedule.leak:
             leak_age = Signal(schedule.leak.period.bit_length())
@@ -74,7 +94,7 @@ class Schedule(wiring.Component):
             count(leaks, counts & leak_due, leaks + 1)
             # The lowest clear bit of the count says whose turn it is.
             turn: Any = 1
-            for bit, its_turn in zip(leaks[::-1], schedule.leak.turns[1:], strict=True):
-                turn = Mux(bit, turn, its_turn)
+            for bit, own in zip(leaks[::-1], schedule.leak.turns[1:], strict=True):
+                turn = Mux(bit, turn, own)
             sample(self.mode.leak, Mux(leak_due, wire(m, "leak_turn", turn), 0))
         return m

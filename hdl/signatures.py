@@ -11,25 +11,43 @@ from amaranth.lib.wiring import In, Out, Signature, connect
 from amaranth.utils import ceil_log2
 
 from ..design.interface import Port
-from ..design.structure import Structure
+from ..design.structure import SignError, Structure
 from .fixed import shape
+from .words import word
 
 
 def strobed(value: Shape) -> Signature:
     return Signature({"valid": Out(1), "value": Out(value)})
 
 
-def samples(structure: Structure) -> Signature:
-    """`start` marks the clock after a sample is accepted, from which all latencies count."""
-    x = Out(shape(structure.formats.sample)).array(structure.lines.inputs)
-    return Signature({"start": Out(1), "x": x})
+def sample_word(structure: Structure) -> Shape:
+    return word(structure.formats.sample, structure.parts)
 
 
-def measured(structure: Structure) -> Signature:
+def samples(structure: Structure, per_beat: int = 1) -> Signature:
+    """`start` marks the clock after a beat is accepted, from which all latencies count.
+
+    `x` has the oldest samples first, and of those each input's in turn.
+    """
+    count = per_beat * structure.lines.samples_per_symbol * structure.lines.inputs
+    return Signature({"start": Out(1), "x": Out(sample_word(structure)).array(count)})
+
+
+def earlier(name: str, member: Any, per_beat: int) -> dict[str, Any]:
+    """Beside a member for the last sample of a beat, one for the others, if there are any."""
+    return {f"earlier_{name}": member.array(per_beat - 1)} if per_beat > 1 else {}
+
+
+def in_beat(part: Any, name: str) -> list[Any]:
+    """Such a member for each sample of a beat, oldest first."""
+    return [*getattr(part, f"earlier_{name}", ()), getattr(part, name)]
+
+
+def measured(structure: Structure, per_beat: int = 1) -> Signature:
     """The samples whose energy a normalised step is divided by: x, or else the filtered x and a
     share of x."""
     if not structure.lines.path:
-        return samples(structure)
+        return samples(structure, per_beat)
     return Signature({"start": Out(1), "x": Out(shape(structure.formats.sample)).array(2)})
 
 
@@ -40,11 +58,17 @@ def leak(structure: Structure) -> dict[str, Any]:
 
 
 def mode(structure: Structure) -> Signature:
-    """How a sample is to adapt. It holds from that sample's start until the next one's."""
+    """How a sample is to adapt. It holds from that sample's start until the next one's.
+
+    `mu` is zero unless it is the sample's `turn`. `mu_lms` is the LMS step whatever the mode.
+    """
+    steps_alone = structure.feedback or isinstance(structure.update, SignError)
     return Signature(
         {
             "mu": Out(structure.step.mu_bits),
+            **({"mu_lms": Out(structure.step.mu_bits)} if steps_alone else {}),
             "adapt": Out(1),
+            **({"turn": Out(1)} if structure.schedule.update_every > 1 else {}),
             **({"lms_step": Out(1)} if structure.update.proportionate else {}),
             **leak(structure),
         }
@@ -53,7 +77,7 @@ def mode(structure: Structure) -> Signature:
 
 def magnitudes(structure: Structure) -> Signature:
     """Σ|w| and Σ|w·x|, which come with the sum."""
-    formats, growth = structure.formats, ceil_log2(structure.lines.total_taps)
+    formats, growth = structure.formats, ceil_log2(len(structure.forward_weights))
     return Signature(
         {
             "weights": Out(formats.coefficient.bits - 1 + growth),
@@ -89,7 +113,7 @@ def event(structure: Structure, weight_access: bool) -> Signature:
     access = {
         "load": Out(1),
         "read": Out(1),
-        "address": Out(structure.lines.address_bits),
+        "address": Out(structure.address_bits),
         "wdata": Out(weight),
         "rdata": In(weight),
     }
@@ -131,7 +155,8 @@ def view(source: Any, signature: Signature) -> Bundle:
 def feed(m: Module, source: Any, *sinks: Any) -> None:
     """Connects each sink to as much of `source` as it declares."""
     for sink in sinks:
-        connect(m, view(source, sink.signature.flip()), sink)
+        if sink.signature.members:
+            connect(m, view(source, sink.signature.flip()), sink)
 
 
 def forward(m: Module, outer: Any, inner: Any, ports: Iterable[Port]) -> None:

@@ -72,6 +72,12 @@ class Stages:
     def valid(self, name: str, strobe: Value, *stages: str) -> Value:
         return valid_pipeline(self._m, name, strobe, registered(self._array, stages))[-1]
 
+    def hold(self, name: str, state: Value, before: Value) -> Value:
+        """State that a sample is about to change, for stages that take it to stand still.
+
+        `before` is a strobe that comes earlier in that sample."""
+        return delayed(self._m, name, state, enable=before) if self._array.time_shared else state
+
     def settle(self, name: str, value: Value) -> Value:
         """A register that costs no time, where the value comes early and holds for a pass."""
         return (delayed if self._array.time_shared else wire)(self._m, name, value)

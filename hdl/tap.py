@@ -48,9 +48,9 @@ class Muxes(wiring.Component):
 class WeightAdder(wiring.Component):
     """The weight adder: w plus the update, whose rounding is the adder's carry-in."""
 
-    def __init__(self, formats: Formats, **ports: Any) -> None:
+    def __init__(self, formats: Formats, update_bits: int, **ports: Any) -> None:
         self.formats, w = formats, shape(formats.weight)
-        operands = {"w": In(w), "update": In(signed(2 * formats.coefficient.bits))}
+        operands = {"w": In(w), "update": In(signed(update_bits))}
         super().__init__(ports | operands | {"new_w": Out(w), "overflow": Out(1)})
 
     def rounded(self, m: Module) -> tuple[Value, Value]:
@@ -89,7 +89,7 @@ class Tap(wiring.Component):
             update_multiplier.a.eq(self.wait_for_mu_e(m, muxes.regressor)),
             update_multiplier.b.eq(self.mu_e),
             weight_adder.w.eq(old_w),
-            weight_adder.update.eq(update_multiplier.product),
+            weight_adder.update.eq(self.wait_for_weight(m, update_multiplier.product)),
         ]
         if isinstance(muxes, Muxes):  # plain LMS has a wire in their place
             m.d.comb += [
@@ -107,3 +107,6 @@ class Tap(wiring.Component):
 
     def wait_for_mu_e(self, m: Module, regressor: Value) -> Value:
         return regressor
+
+    def wait_for_weight(self, m: Module, update: Value) -> Value:
+        return update

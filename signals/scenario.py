@@ -41,7 +41,7 @@ class Controls:
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Sample codes: `x` has shape (n,) or (n, inputs), and `d` shape (n,)."""
+    """Sample codes, with a row for each symbol, in the shapes that the model takes."""
 
     x: NDArray[np.integer]
     d: NDArray[np.integer]
@@ -54,6 +54,19 @@ class Samples:
         }
         return Samples(self.x[part], self.d[part], Controls(**controls))
 
+    def in_beats(self, per_beat: int) -> "Samples":
+        """As a stream can carry them: whole beats, each with the controls of its first sample."""
+        whole = self[: len(self.d) // per_beat * per_beat]
+        controls = {
+            name: np.repeat(np.asarray(codes)[::per_beat], per_beat) if np.ndim(codes) else codes
+            for name, codes in vars(whole.controls).items()
+        }
+        return Samples(whole.x, whole.d, Controls(**controls)) if per_beat > 1 else self
+
+    def fields(self, interface: Interface) -> NDArray[np.integer]:
+        """A row for each beat, and a column for each of the interface's `fields_in`."""
+        return np.column_stack([self.x, self.d]).reshape(-1, len(interface.fields_in))
+
 
 @dataclass(frozen=True)
 class _Timed:
@@ -64,7 +77,7 @@ class _Timed:
 
 @dataclass(frozen=True)
 class Read(_Timed):
-    """Read the weights at these addresses (input × taps + tap); `None` reads them all."""
+    """Read the weights at these addresses; `None` reads them all."""
 
     addresses: tuple[int, ...] | None = None
 

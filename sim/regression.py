@@ -116,7 +116,7 @@ class Regression:
         tap = export(design).tap
         whole = not self.verilog or has_tap(read_verilog(self.verilog[0]), tap)
         ports = tap_ports(tap) if whole else []
-        clocks = self.samples * design.timing.clocks_per_sample
+        clocks = design.timing.clocks_for(self.samples)
         harness = Harness(
             design,
             simulator,
@@ -195,7 +195,9 @@ class _Session:
     def _run(self, batch: Sequence[specs.Spec], plusargs: Sequence[str] = ()) -> None:
         folder = self._harness.new_folder()
         plusargs = [*plusargs, *["+waves"] * bool(self._waves)]
-        self.cases += run_cocotb(self._harness, batch, folder, plusargs, self._advance)
+        per_beat = self._harness.design.interface.samples_per_beat
+        for case in run_cocotb(self._harness, batch, folder, plusargs, self._advance):
+            self.cases.append(replace(case, samples=case.samples * per_beat))
         with self._log.open("ab") as log:
             log.write((folder / "run.log").read_bytes())
         suffix = WAVE_FORMATS[self._harness.simulator.name]

@@ -3,8 +3,6 @@
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
 from ..design import Design
 from ..design.interface import Port
 from ..golden.expected import expect
@@ -36,7 +34,8 @@ def tap_spec(design: Design, ports: list[Port], name: str, seed: int, length: st
 
 def library_spec(design: Design, scenario: Scenario) -> Spec:
     """For a scenario of loads, then frames at the design's own settings, then a read."""
-    field, taps = design.interface.field_bits, design.total_taps
+    field, taps = design.interface.field_bits, design.structure.weight_count
+    interface = design.interface
     watched = sorted({0, taps // 2, taps - 1}) * design.build.weight_access
     loads, frames, weights = [], [], []
     rows: list[list[int]] = []
@@ -44,16 +43,18 @@ def library_spec(design: Design, scenario: Scenario) -> Spec:
         match answer.event:
             case Load(address, code) if address < taps:
                 loads.append((address, code))
-            case Samples(x, d):
+            case Samples() as samples:
+                assert answer.outputs
                 words = [
                     sum(code % (1 << field) << place * field for place, code in enumerate(codes))
-                    for codes in np.column_stack([x, d]).tolist()
+                    for codes in samples.fields(interface).tolist()
                 ]
-                names = design.interface.results
-                results = {name: getattr(answer.outputs, name).tolist() for name in names}
+                results = {
+                    n: codes.tolist() for n, codes in answer.outputs.fields(interface).items()
+                }
                 frames.append({"words": words, "results": results})
                 if answer.history is not None:
-                    rows += answer.history[bool(rows) :].tolist()
+                    rows += answer.history[:: interface.samples_per_beat][bool(rows) :].tolist()
             case Read():
                 weights = answer.weights[:: max(1, taps // _WEIGHTS_READ)]
     bank = []
@@ -67,7 +68,7 @@ def library_spec(design: Design, scenario: Scenario) -> Spec:
         "idle": scenario.traffic.idle,
         "backpressure": scenario.traffic.backpressure,
         "inputs": {port.name: port.default for port in inputs},
-        "field_bits": field,
+        "fields": [(interface.width_of(each), each.is_sample) for each in interface.fields_out],
         "rest_clocks": design.timing.latency + 4,
         "bank": bank,
         "loads": loads,

@@ -14,7 +14,8 @@ from ..hdl.registers_map import WORD_BITS, register_map
 from ..hdl.top import top_ports
 from ..jobs.made_up import pam, through_channel
 from ..signals import channels
-from ..signals.scenario import Controls
+from ..signals.scenario import Controls, Samples
+from .scenarios.script import widened
 
 # Event-driven simulators take time in proportion to taps × samples.
 _MAX_SAMPLES = 1000
@@ -22,29 +23,41 @@ _MIN_SAMPLES = 200
 _TAP_SAMPLES = 100_000
 
 
-def standalone_testbench(design: Design) -> str:
-    """Convergence, both modes, frozen samples and both rails, with the vectors in the file."""
-    rng = np.random.default_rng(0)
-    sample, field = design.formats.sample, design.interface.field_bits
-    count = min(max(_TAP_SAMPLES // design.total_taps, _MIN_SAMPLES), _MAX_SAMPLES)
-    count += design.structure.lead
-    lines, source = design.structure.lines, pam(min(design.steps.input_rms / 0.35, 1))
+def _stimulus(design: Design) -> Samples:
+    rng, structure, per_beat = (
+        np.random.default_rng(0),
+        design.structure,
+        design.timing.samples_per_clock,
+    )
+    sample, lines = structure.formats.sample, structure.lines
+    count = _TAP_SAMPLES // (structure.weight_count * structure.parts)
+    count = min(max(count, _MIN_SAMPLES), _MAX_SAMPLES) + structure.lead
+    source = pam(min(design.steps.input_rms / 0.35, 1))
     sparse = partial(channels.sparse, rng, lines.total_taps)
     x, d = through_channel(rng, source, (count, lines.inputs), sparse).codes(sample)
     codes = np.column_stack([x, np.pad(d, (lines.delay, 0))[:count]])
     codes[-40:] = rng.choice([sample.min, sample.max], codes[-40:].shape)
-    names = [pin.name for pin in design.interface.pins]
-    defaults = [pin.default for pin in design.interface.pins]
-    pins = (rng.random((len(names), count)) < 0.1).T ^ np.array(defaults)
+    pins = {pin.name: (rng.random(count) < 0.1) ^ pin.default for pin in design.interface.pins}
+    x, d = widened(rng, lines, codes[:, :-1], codes[:, -1])
+    return Samples(x, d, Controls(**pins)).in_beats(per_beat)
+
+
+def standalone_testbench(design: Design) -> str:
+    """Convergence, both modes, frozen samples and both rails, with the vectors in the file."""
+    interface, field = design.interface, design.interface.field_bits
+    samples = _stimulus(design)
     model = CompiledModel(design)
-    controls = Controls(**dict(zip(names, pins.T, strict=True)))
-    outputs = model.process(codes[:, :-1], codes[:, -1], controls)
+    outputs = model.process(samples.x, samples.d, samples.controls)
+    names = [pin.name for pin in interface.pins]
+    columns = samples.controls.columns(interface, len(samples.d))
+    pins = np.column_stack([columns[name] for name in names])[:: interface.samples_per_beat]
+    codes = samples.fields(interface)
 
     def word(values: np.ndarray, bits: int) -> str:
         digits = (f"{int(value) % (1 << bits):0{-(-bits // 4)}x}" for value in values[::-1])
         return f"{len(values) * bits}'h{'_'.join(digits)}"
 
-    results = [getattr(outputs, name) for name in design.interface.results]
+    results = list(outputs.fields(interface).values())
     vectors = [
         (word(sent, field), "".join(map(str, pin)), word(result, field))
         for sent, pin, result in zip(codes, pins, np.column_stack(results), strict=True)

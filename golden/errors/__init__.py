@@ -1,4 +1,7 @@
-"""The error rules. From y, d and the controls, each gives e before its limit, and the decision."""
+"""The error rules. From y, d and the controls, each gives e before its limit, and the decision.
+
+In a complex core a rule acts on I and on Q alone.
+"""
 
 from collections.abc import Callable
 from typing import Any

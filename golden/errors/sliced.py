@@ -5,5 +5,9 @@ from ..schedule import Control
 
 
 def sliced(rule: Sliced, y: int, d: int, control: Control) -> tuple[int, int]:
-    decision = min(rule.levels, key=lambda level: (abs(y - level), -level))
+    decision = nearest(rule, y)
     return (d if control["train"] else decision) - y, decision
+
+
+def nearest(rule: Sliced, y: int) -> int:
+    return min(rule.levels, key=lambda level: (abs(y - level), -level))

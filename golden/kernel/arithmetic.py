@@ -62,10 +62,26 @@ def clip(value: Any, top: int) -> Any:
 
 
 @inlined
+def shifted(value: int, bits: int) -> int:
+    """Down by `bits`, or up if they are negative."""
+    return value >> min(bits, 63) if bits >= 0 else value << -bits
+
+
+@inlined
+def round_half_up(value: int, bits: int) -> int:
+    return (shifted(value, bits - 1) + 1) >> 1
+
+
+@inlined
+def sign(value: int) -> int:
+    return min(max(value, -1), 1)
+
+
+@inlined
 def round_half_even(value: int, bits: int) -> int:
     if bits <= 0:
         # Anything larger saturates anyway, and must not overflow on its way there.
-        up = min(-bits, 32)
-        return clip(value, 1 << (33 - up)) << up
+        up = min(-bits, 49)
+        return clip(value, 1 << (50 - up)) << up
     down = min(bits, 62)
     return (value + (1 << (down - 1)) - 1 + ((value >> down) & 1)) >> down

@@ -18,7 +18,7 @@ class Rule(NamedTuple):
     lags: Any
     thresholds: Any
     meters: Any
-    """A row for each input: its correlation at each lag, and then its past signs as bits."""
+    """A row for each part of each input: its correlation at each lag, then its past signs."""
 
 
 def lower(structure: Structure) -> Rule:
@@ -27,7 +27,7 @@ def lower(structure: Structure) -> Rule:
         return Rule(
             0, 0, 0, np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, 0), np.int64)
         )
-    meters = np.zeros((structure.lines.inputs, len(rule.lags) + 1), np.int64)
+    meters = np.zeros((structure.lines.inputs * structure.parts, len(rule.lags) + 1), np.int64)
     lags, thresholds = np.array(rule.lags, np.int64), np.array(rule.thresholds, np.int64)
     return Rule(rule.dropped_bits, rule.average_bits, rule.hold, lags, thresholds, meters)
 

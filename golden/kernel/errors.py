@@ -27,11 +27,17 @@ def reference(rule: Rule, y: int, d: int, control: Any) -> tuple[int, int]:
 
 
 @inlined
-def sliced(rule: Rule, y: int, d: int, control: Any) -> tuple[int, int]:
+def nearest(rule: Rule, y: int) -> int:
+    """Its place among the levels."""
     below = 0
     for i in range(len(rule.levels) - 1):
         below += 2 * y >= rule.levels[i] + rule.levels[i + 1]
-    decision = rule.levels[below]
+    return below
+
+
+@inlined
+def sliced(rule: Rule, y: int, d: int, control: Any) -> tuple[int, int]:
+    decision = rule.levels[nearest(rule, y)]
     return (d if control.train else decision) - y, decision
 
 

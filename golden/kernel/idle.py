@@ -1,4 +1,4 @@
-"""The error that the step sees: none while the symbols repeat."""
+"""Whether the link is idle: its symbols repeat."""
 
 from typing import Any, NamedTuple
 
@@ -22,9 +22,10 @@ def lower(structure: Structure) -> Rule:
 
 
 @inlined
-def error(rule: Rule, state: Any, y: int, e: int) -> int:
+def is_idle(rule: Rule, state: Any, symbol: int) -> bool:
+    """Whether it was before this symbol, which is then taken in."""
     idle, oldest = state.repeats == rule.run, np.uint64(state.oldest)
-    state.repeats = min(state.repeats + 1, rule.run) * (rule.symbols[oldest] == y + e)
-    rule.symbols[oldest] = y + e
+    state.repeats = min(state.repeats + 1, rule.run) * (rule.symbols[oldest] == symbol)
+    rule.symbols[oldest] = symbol
     state.oldest = state.oldest + 1 if state.oldest + 1 < len(rule.symbols) else 0
-    return 0 if idle else e
+    return bool(idle)

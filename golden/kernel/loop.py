@@ -8,18 +8,15 @@ from . import backoff, errors, idle, kalman, level, passes, schedule, steps
 from . import control as anc
 from .arithmetic import scaled
 from .compiler import cached, inlined
-from .state import Block, Core
-
-# Places among the counts of saturations.
-_Y, _E, _MU_E, _WEIGHT = range(4)
+from .state import Block, Core, Flag
 
 
 @inlined
-def _limited(value: int, low: int, high: int, counts: Any, place: int) -> int:
+def _limited(value: int, low: int, high: int, counts: Any, place: Flag) -> int:
     # One comparison tests both limits.
     if np.uint64(value - low) <= np.uint64(high - low):
         return value
-    counts[place] += 1
+    counts[place.value] += 1
     return low if value < low else high
 
 
@@ -28,12 +25,14 @@ def _filtered(core: Core, block: Block, n: Any, total: int, control: Any) -> tup
     """y, e and the decision."""
     top, counts, d = core.sample_max, block.saturations, np.int64(block.d[n])
     rounded = (total + (1 << (core.y_shift - 1))) >> core.y_shift
-    y = _limited(rounded, ~top, top, counts, _Y)
+    y = _limited(rounded, ~top, top, counts, Flag.Y)
     if core.filters is not None and len(block.air.path):
-        block.d[n] = d = _limited(anc.heard(block.air, np.int64(n), y, d), ~top, top, counts, _E)
+        block.d[n] = d = _limited(
+            anc.heard(block.air, np.int64(n), y, d), ~top, top, counts, Flag.E
+        )
         d = anc.through_blocker(block.air, d, top)
     difference, decision = errors.error(core.error, y, d, control)
-    return y, _limited(difference, ~top, top, counts, _E), decision
+    return y, _limited(difference, ~top, top, counts, Flag.E), decision
 
 
 @inlined
@@ -48,12 +47,12 @@ def _samples(core: Core, block: Block, start: int, end: int) -> None:
             if core.filters is not None:
                 anc.observe(state.level, filtered, history, core.taps, core.floor_shift)
             else:
-                level.observe(state.level, history, core.inputs, core.taps)
+                level.observe(state.level, history, core.inputs, len(core.weights), core.peak_block)
         before = history
         history = x = history[core.inputs :]
-        if core.step.backs_off is not None:
-            backoff.observe(core.backoff, state.backoff, x, (core.taps - 1) * core.inputs)
         control = block.controls[min(n, np.uint64(len(block.controls) - 1))]
+        if core.step.backs_off is not None and control.turn:
+            backoff.observe(core.backoff, state.backoff, x, (core.taps - 1) * core.inputs)
         block.lms_step[n] = lms_step = schedule.is_lms_step(core.plan, state.schedule, control)
 
         regressors, update = core.regressors[np.uint64(slot)], core.in_flight[np.uint64(slot)]
@@ -69,12 +68,12 @@ def _samples(core: Core, block: Block, start: int, end: int) -> None:
         block.y[n], block.e[n] = y, e
         if core.error.kind == errors.SLICED:
             block.decision[n] = decision
-            if len(core.idle.symbols):
-                e = idle.error(core.idle, state.idle, y, e)
+            if len(core.idle.symbols) and control.turn:
+                e = 0 if idle.is_idle(core.idle, state.idle, y + e) else e
         update.mu_e = update.leak_turn = 0
         if not control.freeze:
             mu_e = steps.mu_e(core, x, e, schedule.mu(state.schedule, control, lms_step), lms_step)
-            update.mu_e = _limited(mu_e, -core.mu_e_max, core.mu_e_max, counts, _MU_E)
+            update.mu_e = _limited(mu_e, -core.mu_e_max, core.mu_e_max, counts, Flag.MU_E)
             update.leak_turn = schedule.advance(core.plan, state.schedule, control)
         if core.kalman is not None:
             state.kalman.last_e = e
@@ -88,7 +87,7 @@ def _samples(core: Core, block: Block, start: int, end: int) -> None:
         headroom -= scaled(abs(waiting), tap.reach) + 1
         if headroom < 0 or due.leak_turn:
             refused, headroom = passes.update(tap, core.weights, regressors, waiting, due.leak_turn)
-            counts[_WEIGHT] += refused
+            counts[Flag.WEIGHT.value] += refused
             waiting = 0
     if waiting:
         passes.update(tap, core.weights, core.regressors[slot], waiting, 0)

@@ -1,6 +1,7 @@
 """What the kernel works on."""
 
 from dataclasses import fields
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ from ...signals.scenario import Controls
 from . import backoff, control, errors, idle, kalman, level, schedule, steps, tap, updates
 from .compiler import Switch, integers
 
-CONTROL = integers(*(each.name for each in fields(Controls)))
-_UPDATE = integers("mu_e", "leak_turn")
+CONTROL = integers(*(each.name for each in fields(Controls)), "turn")
+_UPDATE = integers("mu_e", "mu_e_q", "leak_turn")
 _STATE = np.dtype(
     [
         ("schedule", schedule.STATE),
@@ -22,6 +23,12 @@ _STATE = np.dtype(
         ("slot", np.int64),
     ]
 )
+
+
+class Flag(IntEnum):
+    """Places among the counts of saturations."""
+
+    Y, E, MU_E, WEIGHT = range(4)
 
 
 class Core(NamedTuple):
@@ -41,6 +48,7 @@ class Core(NamedTuple):
     plan: schedule.Plan
     inputs: int
     taps: int
+    peak_block: int
     y_shift: int
     sample_max: int
     mu_e_max: int
@@ -68,19 +76,20 @@ class Block(NamedTuple):
     decision: Any
     lms_step: Any
     protecting: Any
+    locked: Any
     saturations: Any
     stops: Any
     snapshots: Any
     """A row takes the weights at each of `stops`."""
 
 
-def lower(structure: Structure) -> Core:
-    formats, taps, word = structure.formats, structure.lines.total_taps, tap.word(structure)
+def lower(structure: Structure, word: type[np.integer]) -> Core:
+    formats, count = structure.formats, len(structure.forward_weights)
     slots = structure.schedule.update_delay + 1
     # Side by side, no two of these rows compete for a place in the processor's cache.
-    rows = _aligned_zeros((1 + slots) * taps, word).reshape(-1, taps)
+    rows = _aligned_zeros((1 + slots * structure.parts) * count, word).reshape(-1, count)
     return Core(
-        tap=tap.lower(structure),
+        tap=tap.lower(structure, word),
         error=errors.lower(structure.error),
         step=steps.lower(structure),
         backoff=backoff.lower(structure),
@@ -92,13 +101,14 @@ def lower(structure: Structure) -> Core:
         plan=schedule.lower(structure),
         inputs=structure.lines.inputs,
         taps=structure.lines.taps,
+        peak_block=structure.peak_block,
         y_shift=formats.term.fraction - formats.sample.fraction,
         sample_max=formats.sample.max,
         mu_e_max=formats.gain_lms.max,
         state=np.zeros(1, _STATE),
         weights=rows[0],
         in_flight=np.zeros(slots, _UPDATE),
-        regressors=rows[1:],
+        regressors=rows[1:].reshape(slots, -1),
     )
 
 

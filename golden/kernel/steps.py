@@ -22,7 +22,7 @@ class Rule(NamedTuple):
 
 
 def lower(structure: Structure) -> Rule:
-    rule, formats, taps = structure.step, structure.formats, structure.lines.total_taps
+    rule, formats, taps = structure.step, structure.formats, len(structure.forward_weights)
     regularisation = epsilons = 0
     if isinstance(rule, Normalised):
         regularisation = rule.regularisation
@@ -45,13 +45,13 @@ def fixed(core: Any, x: Any, e: int, mu: int, lms_step: bool) -> int:
 
 
 @inlined
-def normalised(core: Any, x: Any, e: int, mu: int, lms_step: bool) -> int:
+def normalised(core: Any, e: int, mu: int, lms_step: bool, weight_sum: int, term_sum: int) -> int:
+    """An LMS step does not use the two sums of magnitudes."""
     rule, level = core.step, core.state[0].level
     if mu == 0 or level.energy < rule.regularisation >> 8:
         return 0
     divisor = log2(level.energy + rule.regularisation) - 2 * rule.sample_one
     if not lms_step:
-        weight_sum, term_sum = passes.magnitudes(core.tap, core.weights, x)
         weights = log2(weight_sum + rule.epsilons) - rule.coefficient_one
         bare = log2(level.energy) - 2 * rule.sample_one + weights
         main = max(divisor + min(weights, 96), bare) - log2(len(core.weights))
@@ -66,7 +66,10 @@ def mu_e(core: Any, x: Any, e: int, mu: int, lms_step: bool) -> int:
     if core.kalman is not None:
         return kalman.mu_e(core.kalman, core, e, mu, lms_step)
     if core.step.normalises is not None:
-        return normalised(core, x, e, mu, lms_step)
+        weight_sum = term_sum = 0
+        if not lms_step:
+            weight_sum, term_sum = passes.magnitudes(core.tap, core.weights, x)
+        return normalised(core, e, mu, lms_step, weight_sum, term_sum)
     if core.step.backs_off is not None:
         mu = cut(mu, core.state[0].backoff.halvings)
     return fixed(core, x, e, mu, lms_step)

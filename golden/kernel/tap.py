@@ -26,7 +26,7 @@ class Tap(NamedTuple):
     """From |μ·e| to the most that it can move a weight, before rounding."""
 
 
-def word(structure: Structure) -> type[np.integer]:
+def narrowest_word(structure: Structure) -> type[np.integer]:
     """32 bits if every value in a tap fits them, since twice as many then fill a vector."""
     formats = structure.formats
     update_bits = formats.regressor_lms.bits + formats.gain_lms.bits
@@ -44,14 +44,14 @@ def _sum_bits(structure: Structure) -> int:
     return structure.formats.term.bits + (structure.lines.total_taps - 1).bit_length()
 
 
-def lower(structure: Structure) -> Tap:
+def lower(structure: Structure, word: type[np.integer]) -> Tap:
     formats, leak = structure.formats, structure.schedule.leak
     rounded_off = max(formats.update_shift, 0)
     return Tap(
         guard_bits=formats.guard_bits,
         term_shift=formats.product.fraction - formats.term.fraction,
-        wide=_sum_bits(structure) > np.iinfo(word(structure)).bits or None,
-        update_shift=shift(formats.update_shift, word(structure)),
+        wide=_sum_bits(structure) > np.iinfo(word).bits or None,
+        update_shift=shift(formats.update_shift, word),
         below_half=((1 << rounded_off) - 1) >> 1,
         tie_break=min(rounded_off, 1),
         leak_shift=leak.shift if leak else 0,

@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...design.structure import Blend, Lms, Ssslms, Structure
+from ...design.structure import Blend, Lms, SignData, SignError, SignSign, Ssslms, Structure
 from .arithmetic import Shift, clip, cut, flip, scaled, shift
 from .compiler import inlined
 
-LMS, SSSLMS, BLEND = range(3)
-KINDS = {Lms: LMS, Ssslms: SSSLMS, Blend: BLEND}
+LMS, SSSLMS, BLEND, SIGN_DATA, SIGN_ERROR, SIGN_SIGN = range(6)
+KINDS: dict[type, int] = {Lms: LMS, Ssslms: SSSLMS, Blend: BLEND}
+KINDS |= {SignData: SIGN_DATA, SignError: SIGN_ERROR, SignSign: SIGN_SIGN}
 
 
 class Rule(NamedTuple):

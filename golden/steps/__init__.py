@@ -3,16 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...design.structure import BackedOff, Fixed, Kalman, Normalised, StepRule, Structure
+from ...design import structure as kinds
 from .backed_off import BackedOffStep
 from .base import Step
 from .fixed import FixedStep
 from .kalman import KalmanStep
 from .normalised import NormalisedStep
+from .signs import ErrorSignStep, SignedStep
 
-RULES: dict[type[StepRule], Callable[[Any, Structure], Step]] = {
-    Fixed: FixedStep,
-    BackedOff: BackedOffStep,
-    Normalised: NormalisedStep,
-    Kalman: KalmanStep,
+RULES: dict[type[kinds.StepRule], Callable[[Any, kinds.Structure], Step]] = {
+    kinds.Fixed: FixedStep,
+    kinds.BackedOff: BackedOffStep,
+    kinds.Normalised: NormalisedStep,
+    kinds.Kalman: KalmanStep,
+    kinds.ErrorSign: ErrorSignStep,
+    kinds.SignedStep: SignedStep,
 }

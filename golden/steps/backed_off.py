@@ -13,11 +13,12 @@ class BackedOffStep(FixedStep):
 
     def __init__(self, rule: BackedOff, structure: Structure) -> None:
         super().__init__(rule, structure)
-        self._was_negative = np.zeros((structure.lines.inputs, max(rule.lags)), bool)
-        self._correlations = np.zeros((structure.lines.inputs, len(rule.lags)), np.int64)
+        rows = structure.lines.inputs * structure.parts
+        self._was_negative = np.zeros((rows, max(rule.lags)), bool)
+        self._correlations = np.zeros((rows, len(rule.lags)), np.int64)
         self._halvings = self._waited = 0
 
-    def tap_inputs(self, lines: Codes) -> Codes:
+    def take_turn(self, lines: Codes) -> None:
         rule = self.rule
         x = cut(lines[:, :1], rule.dropped_bits)
         self._correlations -= cut(self._correlations, rule.average_bits)
@@ -29,7 +30,6 @@ class BackedOffStep(FixedStep):
         self._waited += 1
         if wanted >= self._halvings or self._waited == rule.hold:
             self._halvings, self._waited = max(wanted, self._halvings - 1), 0
-        return super().tap_inputs(lines)
 
     def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> int:
         return super().mu_e(filtered, mu >> self._halvings, lms_step)

@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from ...design.structure import StepRule, Structure
-from .. import tap
+from .. import complex_tap, tap
 from ..arithmetic import Codes
 
 
 @dataclass(frozen=True)
 class Filtered:
-    """What the weights made of a sample."""
+    """What the weights made of a sample. In a complex core, y and e are one part at a time."""
 
     weights: Codes
     x: Codes
@@ -18,7 +18,10 @@ class Filtered:
     terms: Codes
     y: int
     e: int
-    decision: int
+
+
+def by_address(structure: Structure, lines: Codes) -> Codes:
+    return lines.reshape(structure.lines.inputs, structure.parts, -1).mT.ravel()
 
 
 class Step(ABC):
@@ -34,14 +37,19 @@ class Step(ABC):
         return
 
     def tap_inputs(self, lines: Codes) -> Codes:
-        """From the delay lines, of shape (inputs, taps), to what the weights multiply."""
-        return lines.ravel()
+        """From the delay lines, a row for each part of each input, to what the weights multiply."""
+        return by_address(self.structure, lines)
+
+    def take_turn(self, lines: Codes) -> None:
+        """For a sample whose turn it is to adapt, frozen or not."""
+        return
 
     def total(self, terms: Codes) -> int:
         return int(terms.sum())
 
     def regressors(self, filtered: Filtered, lms_step: bool) -> Codes:
-        return tap.regressors(self.structure, filtered.weights, filtered.x, lms_step)
+        taps = complex_tap if self.structure.parts > 1 else tap
+        return taps.regressors(self.structure, filtered.weights, filtered.x, lms_step)
 
     @abstractmethod
     def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> int:

@@ -12,7 +12,7 @@ class NormalisedStep(Step):
 
     def __init__(self, rule: Normalised, structure: Structure) -> None:
         super().__init__(rule, structure)
-        self.level = Level()
+        self.level = Level(structure)
 
     def tap_inputs(self, lines: Codes) -> Codes:
         self.level.observe(lines)
@@ -30,7 +30,7 @@ class NormalisedStep(Step):
         return log2(energy) - 64 * self.structure.formats.sample.fraction
 
     def _proportionate_divisor(self, filtered: Filtered) -> int:
-        formats, taps = self.structure.formats, self.structure.lines.total_taps
+        formats, taps = self.structure.formats, len(filtered.weights)
         assert self.rule.epsilon_shift is not None
         fraction = formats.coefficient.fraction
         epsilons = max(1, cut(taps, self.rule.epsilon_shift - fraction))

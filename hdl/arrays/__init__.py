@@ -7,6 +7,8 @@ from .filtered import Filtered
 from .folded import Folded
 from .parallel import Parallel
 from .pipelined import Pipelined
+from .sharing import Sharing
+from .two_lines import TwoLines
 
 _ARRAYS: dict[type[kinds.Array], type[Array]] = {
     kinds.Parallel: Parallel,
@@ -14,6 +16,8 @@ _ARRAYS: dict[type[kinds.Array], type[Array]] = {
     kinds.Folded: Folded,
     kinds.Emphasised: Emphasised,
     kinds.Filtered: Filtered,
+    kinds.Signed: TwoLines,
+    kinds.Sharing: Sharing,
 }
 
 

@@ -1,6 +1,7 @@
 """Taps time-shared over a few lanes."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
@@ -10,6 +11,7 @@ from .. import signatures
 from ..fixed import drop_bits, lookup, magnitude, wire
 from ..roles import Role, attributes
 from ..stages import StageNames, delayed, valid_pipeline
+from ..words import joined, named_parts, split, word_codes
 from .adder_tree import add_tree
 from .base import Array
 from .lane import RAM_STAGES, Lane, port_of
@@ -46,7 +48,7 @@ class Folded(Array):
         shared = self.shared_inputs(m, run)
         lanes = [self.add_tap(m, index) for index in range(self.build.array.sections)]
         self.feed_lanes(m, run, lanes, shared)
-        if any(self.structure.initial_weights):
+        if any(self.structure.forward_weights):
             self._preload(m, run, lanes)
 
         self.sum_up(m, run, lanes)
@@ -60,15 +62,18 @@ class Folded(Array):
             self._access_weights(m, run, lanes)
         return m
 
-    def shared_inputs(self, m: Module, run: Pass) -> Any:
-        def due(name: str, value: Value, role: Role | None = None) -> Value:
-            return delayed(m, f"due_{name}", value, enable=self.mu_e.valid, role=role)
+    def due(self, m: Module, name: str, value: Value, when: Value) -> Value:
+        role = Role.MU_E_REGISTER if name == "mu_e" else None
+        return delayed(m, f"due_{name}", value, enable=when, role=role)
 
-        update = {
-            "mu_e": due("mu_e", self.mu_e.value, Role.MU_E_REGISTER),
-            "adapt": due("adapt", self.mode.adapt),
-            **({"leak": due("leak", self.mode.leak)} if self.structure.schedule.leak else {}),
-        }
+    def due_update(self, m: Module) -> dict[str, Value]:
+        """The `mu_e`, `adapt` and `leak` that the lanes take in this pass."""
+        update = {"mu_e": self.mu_e.value, "adapt": self.mode.adapt}
+        update |= {"leak": self.mode.leak} if self.structure.schedule.leak else {}
+        return {name: self.due(m, name, value, self.mu_e.valid) for name, value in update.items()}
+
+    def shared_inputs(self, m: Module, run: Pass) -> Any:
+        update = self.due_update(m)
         shifting = run.filtering | run.flushing
         shared = self.share(
             m, update, filtering=run.filtering, shifting=shifting, restart=run.restarting
@@ -88,19 +93,26 @@ class Folded(Array):
         self.sum_terms(m, run, lanes, self.sum)
         if self.structure.step.needs_magnitudes:
             self.sum_weights(m, run, lanes, self.magnitudes.weights)
-            sizes, coming = [magnitude(lane.term) for lane in lanes], run.valid[Stage.TERM]
-            port = self.magnitudes.terms
-            self.accumulate(m, Role.MAGNITUDE_TREE, "term", sizes, coming & run.filtering, port)
+            sizes = self.per_tap(m, "term", [magnitude(v) for v in self.parts_of(lanes, "term")])
+            coming, port = run.valid[Stage.TERM] & run.filtering, self.magnitudes.terms
+            self.accumulate(m, Role.MAGNITUDE_TREE, "term", sizes, coming, port)
 
     def sum_terms(self, m: Module, run: Pass, lanes: Sequence[Any], port: Any) -> None:
-        terms, coming = [lane.term for lane in lanes], run.valid[Stage.TERM] & run.filtering
-        adding = self.accumulate(m, Role.ADDER_TREE, "adder", terms, coming, port.value)
+        parts, coming = self.structure.parts, run.valid[Stage.TERM] & run.filtering
+        terms = self.parts_of(lanes, "term")
+        totals = []
+        for part, (suffix, own) in enumerate(named_parts(port.value, parts)):
+            totals.append(total := Signal(own.shape(), name=f"sum{suffix}"))
+            name = f"adder{suffix}"
+            adding = self.accumulate(m, Role.ADDER_TREE, name, terms[part::parts], coming, total)
+        m.d.comb += port.value.eq(joined(totals))
         added = valid_pipeline(m, "adder_valid", adding, ["accumulate"])[-1]
         m.d.comb += port.valid.eq(added & ~adding)
 
     def sum_weights(self, m: Module, run: Pass, lanes: Sequence[Any], port: Signal) -> None:
         guard_bits, coming = self.structure.formats.guard_bits, run.valid[Stage.WRITE_BACK]
-        sizes = [magnitude(drop_bits(lane.weight, guard_bits)) for lane in lanes]
+        sizes = [magnitude(drop_bits(w, guard_bits)) for w in self.parts_of(lanes, "weight")]
+        sizes = self.per_tap(m, "weight", sizes)
         self.accumulate(m, Role.MAGNITUDE_TREE, "weight", sizes, coming & run.filtering, port)
 
     def accumulate(
@@ -161,31 +173,37 @@ class Folded(Array):
         of a delay line, and past the last tap, where zeros keep spare slots out of every sum."""
         depth, lines = self.build.array.taps_per_section, self.structure.lines
         first, slot = index * depth, run.slot[Stage.WRITE_BACK]
-        heads = {0: before} if index else {}
-        for channel, x in enumerate(samples):
-            if 0 <= channel * lines.taps - first < depth:
-                heads[channel * lines.taps - first] = x
-        spare = [slot == lines.total_taps - first] if lines.total_taps - first < depth else []
+        symbol = range(lines.samples_per_symbol)
+        heads = dict.fromkeys(symbol, before) if index else {}
+        for channel, age in product(range(lines.inputs), symbol):
+            if 0 <= (place := channel * lines.taps + age - first) < depth:
+                heads[place] = samples[channel :: lines.inputs][~age]
+        end = lines.total_taps - first
+        spare = [slot == end + age for age in symbol if end + age < depth]
         # A flush follows a reset, when every x is zero; what the lane before gives is not.
         zeros = [*spare, run.flushing] if index else spare
 
         (_, x), *others = heads.items()
         for place, other in others:
-            x = Mux(slot == place, other, x)
+            x = Mux(slot == place, other, x) if other is not before else x
         inject = Cat(run.flushing, *spare, *(slot == n for n in heads)).any()
         return Mux(Cat(zeros).any(), 0, x) if zeros else x, inject
 
     def _preload(self, m: Module, run: Pass, lanes: Sequence[Any]) -> None:
         depth, slot = self.build.array.taps_per_section, run.slot[Stage.ADD_UPDATE]
+        structure = self.structure
+        every = word_codes(structure.forward_weights, structure.formats.weight, structure.parts)
         for index, lane in enumerate(lanes):
-            codes = self.structure.initial_weights[index * depth :][:depth]
-            codes += (0,) * (depth - len(codes))
+            codes = every[index * depth :][:depth]
+            codes += [0] * (depth - len(codes))
             m.d.comb += lane.initial_weight.eq(lookup(codes, slot, len(lane.initial_weight)))
 
     def _access_weights(self, m: Module, run: Pass, lanes: Sequence[Any]) -> None:
         """A pass over the one addressed slot. Comparisons stand in for a divider."""
         depth, taps = self.build.array.taps_per_section, self.structure.lines.total_taps
-        address, loading = self.event.address, Signal()
+        address, loading, part = self.event.address, Signal(), Const(0, 1)
+        if self.structure.parts > 1:
+            address, part = Cat(address[1:], 0), address[0]
         hits: list[Value] = []
         base: Value = Const(0)
         for first in range(0, taps, depth):
@@ -202,10 +220,15 @@ class Folded(Array):
             m.d.sync += loading.eq(self.event.load)
         with m.If(self.event.read | self.event.load):
             m.d.sync += run.slot[Stage.READ_REGRESSOR].eq(slot)
+        weights = []
         for hit, lane in zip(hits, lanes, strict=True):
-            m.d.comb += [lane.load.eq(loading & hit), lane.load_weight.eq(self.event.wdata)]
+            load = loading & hit
+            m.d.comb += lane.load.eq(Cat(load & ~part, load & part) if len(lane.load) > 1 else load)
+            m.d.comb += lane.load_weight.eq(self.event.wdata)
+            weight, *q = split(lane.weight, self.structure.parts)
+            weights.append(Mux(part, *q, weight) if q else weight)
         with m.If(self.event.done & ~run.restarting & ~loading):
-            m.d.sync += self.event.rdata.eq(Mux(hits[0], lanes[0].weight, 0))
-            for hit, lane in zip(hits[1:], lanes[1:], strict=True):
+            m.d.sync += self.event.rdata.eq(Mux(hits[0], weights[0], 0))
+            for hit, weight in zip(hits[1:], weights[1:], strict=True):
                 with m.If(hit):
-                    m.d.sync += self.event.rdata.eq(lane.weight)
+                    m.d.sync += self.event.rdata.eq(weight)

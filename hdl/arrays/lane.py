@@ -11,9 +11,10 @@ from ...design.build import LaneStage as Stage
 from ...design.structure import Blend, Structure
 from .. import signatures
 from ..delay import ram
-from ..fixed import shape, wire
+from ..fixed import wire
 from ..roles import Role, attributes
 from ..stages import delayed
+from ..words import any_of, joined, split
 from .section import Section
 
 RAM_STAGES = Stage.READ_REGRESSOR, Stage.READ_WEIGHT, Stage.ADD_UPDATE, Stage.WRITE_BACK
@@ -37,6 +38,8 @@ class Lane(Section):
     `at_regressor`, and the other inputs hold for a whole pass.
     """
 
+    multiplier_stages = MULTIPLIER_STAGES
+
     @classmethod
     def shared(cls, structure: Structure, build: Build) -> Signature:
         place = signatures.outputs(valid=1, slot=max(ceil_log2(build.array.taps_per_section), 1))
@@ -58,21 +61,26 @@ class Lane(Section):
     def ports(cls, structure: Structure, build: Build) -> dict[str, Any]:
         return super().ports(structure, build) | {"inject": In(1)}
 
+    @property
+    def filter_gate(self) -> Value | None:
+        return getattr(self, "filter_enable", None)
+
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        enable = getattr(self, "filter_enable", None)
-        blocks = self.add_blocks(m, MULTIPLIER_STAGES, filter_enable=enable)
-        attrs, weight = attributes(Role.WEIGHT_REGISTER), shape(self.formats.weight)
-        w = Signal(weight, name="weight_register", reset_less=True, attrs=attrs)
-        x = self.filter_operand(m, *self._delay_line(m))
-        word, adder = Cat(w, self.filtering), blocks.weight_adder
+        adders = self.add_weight_adders(m)
+        registers = self.weight_registers(attributes(Role.WEIGHT_REGISTER))
+        line = self.delay_line(m, "x", Role.DELAY_LINE, Stage.ADD_UPDATE)
+        x, word = self.filter_operand(m, *line), Cat(*registers, self.filtering)
         stored = self._store(m, "weight_ram", Role.WEIGHT_RAM, word, self.at_read_weight)
-        old_w = wire(m, "old_weight", stored[:-1].as_signed())
-        self.figure_1(m, blocks, x=x, w=self.weight_in_use(m, w), old_w=self.after_leak(m, old_w))
+        old_w = wire(m, "old_weight", stored[:-1], joined(registers).shape())
+        weight = self.weight_in_use(m, registers)
+        self.arithmetic.compute(m, self, adders, x, weight, self.after_leak(m, old_w))
         due = wire(m, "update_due", stored[-1] & self.adapt & ~self.restart)
-        m.d.comb += self.refused.eq(self.at_add_update.valid & due & adder.overflow)
-        m.d.sync += w.eq(Mux(due & ~adder.overflow, adder.new_w, old_w))
-        self.replace_weights(m, w)
+        overflow = any_of([adder.overflow for adder in adders])
+        m.d.comb += self.refused.eq(self.at_add_update.valid & due & overflow)
+        for w, old, adder in zip(registers, split(old_w, self.parts), adders, strict=True):
+            m.d.sync += w.eq(Mux(due & ~adder.overflow, adder.new_w, old))
+        self.replace_weights(m, registers)
         return m
 
     def filter_operand(self, m: Module, x: Value, old_x: Value) -> Value:
@@ -103,7 +111,8 @@ class Lane(Section):
     ) -> Value:
         """A RAM with a word for each tap. Returns the word of the last pass, a stage after it is
         read."""
-        memory = ram(unsigned(len(data)), self.build.array.taps_per_section, role)
+        array = self.build.array
+        memory = ram(unsigned(len(data)), array.taps_per_section, array.ram_style, role)
         m.submodules[name] = memory
         read, write = memory.read_port(), memory.write_port()
         writing = writing or self.at_write_back
@@ -116,14 +125,20 @@ class Lane(Section):
         ]
         return read.data
 
-    def _delay_line(self, m: Module) -> tuple[Value, Value]:
-        """It moves by writing each sample into the slot after its own. Returns this slot's x, and
-        the one that it replaces."""
-        x, role = Signal(self.x_in.shape()), Role.DELAY_LINE
-        old_x = self._store(m, "sample_ram", role, x, self.at_add_update, enable=self.shifting)
+    def delay_line(self, m: Module, name: str, role: Role, read_in: Stage) -> tuple[Value, Value]:
+        """The line between the ports of that name. It moves by writing each sample as many slots
+        on as a symbol has samples. Returns this slot's sample, and a stage after `read_in` the one
+        that it replaces."""
+        entering, leaving = getattr(self, f"{name}_in"), getattr(self, f"{name}_out")
+        x, slots = Signal(entering.shape(), name=name), self.structure.lines.samples_per_symbol
+        reading = getattr(self, port_of(read_in))
+        old = self._store(m, f"{name}_ram", role, x, reading, enable=self.shifting)
+        before = delayed(
+            m, f"{name}_before", old, Stage.WRITE_BACK - read_in + slots - 1, role=role
+        )
         moves = self.at_write_back.valid & self.shifting
         m.d.comb += [
-            x.eq(Mux(self.inject, self.x_in, delayed(m, "x_before", old_x, role=role))),
-            self.x_out.eq(delayed(m, "x_last", x, enable=moves, role=role)),
+            x.eq(Mux(self.inject, entering, before)),
+            leaving.eq(delayed(m, f"{name}_last", x, slots, enable=moves, role=role)),
         ]
-        return x, old_x.as_signed()
+        return x, old.as_signed() if x.shape().signed else old

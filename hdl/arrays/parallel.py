@@ -5,15 +5,16 @@ from itertools import repeat
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, Value
-from amaranth.lib.wiring import Out, Signature
+from amaranth.lib.wiring import In, Out, Signature
 
 from ...design.build import Build
 from ...design.structure import Structure
 from .. import signatures
-from ..fixed import drop_bits, magnitude, shape, wire
+from ..fixed import drop_bits, magnitude, wire
 from ..roles import Role, add_block, attributes
 from ..stages import StageNames, Stages, valid_pipeline
-from ..tap import Blocks
+from ..updates.second_line import has_second_line
+from ..words import any_of, joined, word_codes
 from .adder_tree import add_tree
 from .base import Array
 from .section import Section
@@ -33,33 +34,52 @@ class ParallelTap(Section):
         line = {"advance": Out(1), "flush": Out(1)}
         return Signature({**line, **super().shared(structure, build).members})
 
-    def blocks(self, m: Module) -> Blocks:
-        return self.add_blocks(m, stages=())
+    @classmethod
+    def ports(cls, structure: Structure, build: Build) -> dict[str, Any]:
+        ports, per_beat = super().ports(structure, build), build.array.samples_per_beat
+        ports |= signatures.earlier("x_in", In(ports["x_in"].shape), per_beat)
+        return ports | signatures.earlier("term", ports["term"], per_beat)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        blocks = self.blocks(m)
-        adder, attrs = blocks.weight_adder, attributes(Role.WEIGHT_REGISTER)
-        if any(self.structure.initial_weights):
+        adders, attrs = self.add_weight_adders(m), attributes(Role.WEIGHT_REGISTER)
+        if any(self.structure.forward_weights):
             # A power-up value other than the initial weight would cost some FPGAs a LUT a bit.
             attrs["no_power_up_value"] = 1
-        w = Signal(shape(self.formats.weight), name="weight_register", reset_less=True, attrs=attrs)
-        takes = wire(m, "take_update", self.adapt & ~adder.overflow)
-        in_use = self.weight_in_use(m, Mux(takes, adder.new_w, w) if self.build.updates_late else w)
-        old_w = self.after_leak(m, wire(m, "old_weight", w))
-        self.figure_1(m, blocks, x=self.x_in, w=in_use, old_w=old_w)
+        registers = self.weight_registers(attrs)
+        in_use = []
+        for suffix, w, adder in zip(self.suffixes, registers, adders, strict=True):
+            takes = wire(m, f"take_update{suffix}", self.adapt & ~adder.overflow)
+            in_use.append(Mux(takes, adder.new_w, w) if self.build.updates_late else w)
+            with m.If(takes):
+                m.d.sync += w.eq(adder.new_w)
+        self.replace_weights(m, registers)
+        m.d.comb += self.refused.eq(self.adapt & any_of([adder.overflow for adder in adders]))
 
-        attrs = attributes(Role.DELAY_LINE)
-        x = Signal(self.x_in.shape(), name="x_delayed", reset_less=True, attrs=attrs)
-        m.d.comb += [self.x_out.eq(x), self.refused.eq(self.adapt & adder.overflow)]
-        with m.If(self.advance):
-            m.d.sync += x.eq(self.x_in)
-        with m.If(self.flush):
-            m.d.sync += x.eq(0)
-        with m.If(takes):
-            m.d.sync += w.eq(adder.new_w)
-        self.replace_weights(m, w)
+        weight = self.weight_in_use(m, in_use)
+        old_w = self.after_leak(m, wire(m, "old_weight", joined(registers)))
+        self.arithmetic.compute(m, self, adders, self.x_in, weight, old_w)
+        earlier = (signatures.in_beat(self, name)[:-1] for name in ("x_in", "term"))
+        for sample, (x, term) in enumerate(zip(*earlier, strict=True)):
+            m.d.comb += term.eq(self.arithmetic.term(m, self, f"_{sample}", x, weight))
+
+        self._delay(m, "x_delayed", Role.DELAY_LINE, self.x_in, self.x_out)
+        if has_second_line(self.structure, self.build.array):
+            self._delay(m, "second_delayed", Role.REGRESSOR_STORE, self.second_in, self.second_out)
         return m
+
+    def update_operand(self, m: Module, x: Value) -> Value:
+        if has_second_line(self.structure, self.build.array):
+            return self.second_in
+        return super().update_operand(m, x)
+
+    def _delay(self, m: Module, name: str, role: Role, entering: Signal, leaving: Signal) -> None:
+        held = Signal(entering.shape(), name=name, reset_less=True, attrs=attributes(role))
+        m.d.comb += leaving.eq(held)
+        with m.If(self.advance):
+            m.d.sync += held.eq(entering)
+        with m.If(self.flush):
+            m.d.sync += held.eq(0)
 
 
 class Parallel(Array):
@@ -81,33 +101,37 @@ class Parallel(Array):
         return repeat(shared)
 
     def elaborate(self, platform: Any) -> Module:
-        m, lines, kind = Module(), self.structure.lines, self.build.array
+        m, structure, kind = Module(), self.structure, self.build.array
         stages = Stages(m, kind)
         strobes = {"flush": self.event.flush, "restart": self.event.restart}
         shared = self.share(m, self.due_update(m), advance=self.samples.start, **strobes)
         fanned_out = self.fan_out(m, shared)
 
         taps: list[Any] = []
-        preloaded = any(self.structure.initial_weights)
-        for index, initial in enumerate(self.structure.initial_weights):
-            tap, (channel, place) = self.add_tap(m, index), divmod(index, lines.taps)
+        codes = word_codes(structure.forward_weights, structure.formats.weight, structure.parts)
+        preloaded = any(codes)
+        for index, initial in enumerate(codes):
+            taps.append(tap := self.add_tap(m, index))
             signatures.feed(m, next(fanned_out), signatures.view(tap, shared.signature.flip()))
-            x = taps[-1].x_out if place else self.samples.x[channel]
-            if not place:
-                x = stages.carry(f"x_{channel}", x, "fan_out", role=Role.DELAY_LINE)
-            m.d.comb += tap.x_in.eq(x)
             if preloaded:
                 m.d.comb += tap.initial_weight.eq(initial)
-            taps.append(tap)
+        self._chain(m, stages, taps, "x", self.samples.x)
+        if has_second_line(structure, kind):
+            self._chain(m, stages, taps, "second", self.second_samples(m))
 
-        tree = add_tree(m, Role.ADDER_TREE, "adder_tree", [tap.term for tap in taps], kind)
+        valid = stages.valid("valid", self.samples.start, *self.stages)
+        terms = zip(*(signatures.in_beat(tap, "term") for tap in taps), strict=True)
+        for sample, (port, own) in enumerate(
+            zip(signatures.in_beat(self, "sum"), terms, strict=True)
+        ):
+            trees = self.add_trees(m, "adder_tree" + f"_{sample}" * (port is not self.sum), own)
+            m.d.comb += [
+                port.value.eq(joined([tree.total for tree in trees])),
+                port.valid.eq(valid),
+            ]
         refusals = stages.end("refusals", Cat(tap.refused for tap in taps), "gather")
-        m.d.comb += [
-            self.sum.value.eq(tree.total),
-            self.sum.valid.eq(stages.valid("valid", self.samples.start, *self.stages)),
-            self.refused.eq(refusals.any()),
-        ]
-        if self.structure.step.needs_magnitudes:
+        m.d.comb += self.refused.eq(refusals.any())
+        if structure.step.needs_magnitudes:
             self._sum_magnitudes(m, stages, taps)
 
         done = valid_pipeline(m, "replacing", self.replacing, kind.write_stages)[-1]
@@ -122,29 +146,54 @@ class Parallel(Array):
         restart = self.event.restart
         return restart | self.event.load if self.build.weight_access else restart
 
+    def _chain(
+        self, m: Module, stages: Stages, taps: Sequence[Any], name: str, entering: Sequence[Value]
+    ) -> None:
+        """Wires one kind of delay line. A tap's register holds its sample for the next beat, in
+        which that is as much older as a beat has samples."""
+        lines = self.structure.lines
+        role = Role.DELAY_LINE if name == "x" else Role.REGRESSOR_STORE
+        heads = [
+            stages.carry(f"{name}_{n}", x, "fan_out", role=role) for n, x in enumerate(entering)
+        ]
+        for channel in range(lines.inputs):
+            own = taps[channel * lines.taps :][: lines.taps]
+            by_age = heads[channel :: lines.inputs][::-1]
+            by_age += [getattr(tap, f"{name}_out") for tap in own]
+            for place, tap in enumerate(own):
+                for back, port in enumerate(signatures.in_beat(tap, f"{name}_in")[::-1]):
+                    m.d.comb += port.eq(by_age[place + back * lines.samples_per_symbol])
+
     def _sum_magnitudes(self, m: Module, stages: Stages, taps: Sequence[Any]) -> None:
         formats, role, kind = self.structure.formats, Role.MAGNITUDE_TREE, self.build.array
-        weights = [magnitude(drop_bits(tap.weight, formats.guard_bits)) for tap in taps]
-        weight_tree = add_tree(m, role, "weight_tree", weights, kind)
-        term_tree = add_tree(m, role, "term_tree", [magnitude(tap.term) for tap in taps], kind)
+        weights = [
+            magnitude(drop_bits(w, formats.guard_bits)) for w in self.parts_of(taps, "weight")
+        ]
+        terms = [magnitude(term) for term in self.parts_of(taps, "term")]
+        weight_tree = add_tree(m, role, "weight_tree", self.per_tap(m, "weight", weights), kind)
+        term_tree = add_tree(m, role, "term_tree", self.per_tap(m, "term", terms), kind)
+        # A term has been through the filter multiplier, and the weight that made it has not.
+        filtering = self.stages[1 : len(self.stages) - weight_tree.latency]
         m.d.comb += [
-            # A term has been through the filter multiplier, and the weight that made it has not.
-            self.magnitudes.weights.eq(stages.carry("weight_sum", weight_tree.total, "filter")),
+            self.magnitudes.weights.eq(stages.carry("weight_sum", weight_tree.total, *filtering)),
             self.magnitudes.terms.eq(term_tree.total),
         ]
 
     def _access_weights(self, m: Module, stages: Stages, taps: Sequence[Any]) -> Value:
         """Wires up loads and reads, and returns the strobe that ends a read."""
-        reader = WeightReader(self.event.rdata.shape(), len(taps), self.build.array)
+        weights, parts = self.parts_of(taps, "weight"), self.structure.parts
+        reader = WeightReader(
+            self.event.rdata.shape(), len(weights), len(self.event.address), self.build.array
+        )
         add_block(m, Role.WEIGHT_READER, reader)
         signatures.feed(m, self.event, reader.event)
         load, odd = stages.valid("load", self.event.load, "decode"), self.event.address[0]
         loads = wire(m, "load_even", load & ~odd), wire(m, "load_odd", load & odd)
-        for index, tap in enumerate(taps):
-            load = reader.pair_addressed[index // 2] & loads[index % 2]
+        for index, weight in enumerate(weights):
+            load, tap = reader.pair_addressed[index // 2] & loads[index % 2], taps[index // parts]
             m.d.comb += [
-                reader.weight[index].eq(tap.weight),
-                tap.load.eq(stages.end(f"load_{index}", load, "select")),
-                tap.load_weight.eq(self.event.wdata),
+                reader.weight[index].eq(weight),
+                tap.load[index % parts].eq(stages.end(f"load_{index}", load, "select")),
             ]
+        m.d.comb += [tap.load_weight.eq(self.event.wdata) for tap in taps]
         return reader.done

@@ -10,7 +10,7 @@ from ...design import build as kinds
 from .. import signatures
 from ..roles import Role, add_block, attributes
 from ..stages import StageNames, delayed, valid_pipeline
-from ..tap import Blocks
+from ..updates.second_line import has_second_line
 from .parallel import Parallel, ParallelTap
 from .update_queue import UpdateQueue
 
@@ -22,14 +22,33 @@ class PipelinedTap(ParallelTap):
     """One tap: Fig. 1 with its weight register, its stage of the delay line, and registers that
     move once a sample.
 
-    `term` comes a sample after `x_in`. `adapt` and `leak` are those of the sample `update_delay`
-    earlier, and `mu_e` leads them by two samples.
+    `term` comes a sample after `x_in`, and a clock later for each further stage of a complex
+    product. `adapt` and `leak` are those of the sample `update_delay` earlier, and `mu_e` leads
+    them by the update's stages.
     """
 
-    def blocks(self, m: Module) -> Blocks:
-        return self.add_blocks(
-            m, ("multiply",), filter_enable=self.advance, update_enable=self.advance
-        )
+    multiplier_stages = ("multiply",)
+
+    @property
+    def _array(self) -> kinds.Pipelined:
+        assert isinstance(self.build.array, kinds.Pipelined)
+        return self.build.array
+
+    @property
+    def filter_gate(self) -> Value | None:
+        """Behind adders, the operands come a clock after `advance`."""
+        return None if self._array.pre_adds else self.advance
+
+    @property
+    def update_gate(self) -> Value | None:
+        return self.advance
+
+    def filter_stage(self, m: Module, stage: str, name: str, value: Value) -> Value:
+        return delayed(m, f"{name}_after_{stage}", value, int(stage in self._array.filter_stages))
+
+    def update_stage(self, m: Module, stage: str, name: str, value: Value) -> Value:
+        beats = int(stage in self._array.update_stages)
+        return delayed(m, f"{name}_after_{stage}", value, beats, enable=self.advance)
 
     def wait_for_product(self, m: Module, name: str, operand: Value) -> Value:
         if name == "x":  # the delay line holds it already
@@ -38,7 +57,10 @@ class PipelinedTap(ParallelTap):
         return delayed(m, f"{name}_after_filter", operand, enable=self.advance, role=role)
 
     def wait_for_mu_e(self, m: Module, regressor: Value) -> Value:
-        samples = self.structure.schedule.update_delay - len(kinds.Pipelined.tap_stages)
+        if has_second_line(self.structure, self._array):
+            return regressor
+        samples = self.structure.schedule.update_delay // self._array.samples_per_beat
+        samples -= len(self._array.tap_stages)
         role = Role.REGRESSOR_STORE
         return delayed(m, "past_regressor", regressor, samples, enable=self.advance, role=role)
 
@@ -55,7 +77,8 @@ class Pipelined(Parallel):
         return in_flight, None
 
     def due_update(self, m: Module) -> dict[str, Value]:
-        queue = add_block(m, Role.UPDATE_QUEUE, UpdateQueue(self.structure))
+        assert isinstance(self.build.array, kinds.Pipelined)
+        queue = add_block(m, Role.UPDATE_QUEUE, UpdateQueue(self.structure, self.build.array))
         signatures.feed(m, self.mode, queue.mode)
         signatures.feed(m, self.mu_e, queue.mu_e)
         m.d.comb += [queue.start.eq(self.samples.start), queue.drop.eq(self.replacing)]

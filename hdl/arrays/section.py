@@ -1,6 +1,7 @@
 """What a tap and a folded core's lane both put around Fig. 1: ports, blocks and the leak."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib.wiring import In, Out, Signature
@@ -10,20 +11,23 @@ from ...design.formats import Formats
 from ...design.structure import Structure
 from .. import signatures
 from ..fixed import add_with_carry, drop_bits, shape, wire
-from ..multiplier import Multiplier
+from ..multiplier import Multiplier, SignMultiplier
+from ..numbers import arithmetic
 from ..roles import Role, add_block
 from ..stages import StageNames, delayed
-from ..tap import Blocks, Tap, WeightAdder
+from ..tap import Tap, WeightAdder
 from ..updates import make_muxes
-from .skipping import make_skipping
+from ..updates.second_line import has_second_line, line_format
+from ..words import joined, named_parts, split, suffixes, word
+from .skipping import Skipping, make_skipping
 
 
 class RegisteredWeightAdder(WeightAdder):
     """The weight adder: w plus the update, which is rounded a stage ahead."""
 
-    def __init__(self, formats: Formats, gated: bool) -> None:
+    def __init__(self, formats: Formats, update_bits: int, gated: bool) -> None:
         self._gated = gated
-        super().__init__(formats, **({"advance": In(1)} if gated else {}))
+        super().__init__(formats, update_bits, **({"advance": In(1)} if gated else {}))
 
     def rounded(self, m: Module) -> tuple[Value, Value]:
         change, round_up = super().rounded(m)
@@ -41,8 +45,13 @@ class Section(Tap):
     of range is `refused`: the register's enable does that for less logic than a clamp.
     """
 
+    multiplier_stages: ClassVar[StageNames] = ()
+    """With any, the weight adder has one too."""
+
     def __init__(self, structure: Structure, build: Build) -> None:
         self.structure, self.build, self.formats = structure, build, structure.formats
+        self.parts, self.arithmetic = structure.parts, arithmetic(structure)
+        self.suffixes = suffixes(self.parts)
         super().__init__(self.ports(structure, build))
 
     @classmethod
@@ -50,7 +59,7 @@ class Section(Tap):
         return Signature(
             {
                 **({"revert_to_lms": Out(1)} if structure.update.proportionate else {}),
-                "mu_e": Out(shape(structure.formats.gain_lms)),
+                "mu_e": Out(word(structure.formats.gain_lms, structure.parts)),
                 **make_skipping(structure.formats, build).shared,
                 "adapt": Out(1),
                 **signatures.leak(structure),
@@ -60,71 +69,115 @@ class Section(Tap):
 
     @classmethod
     def ports(cls, structure: Structure, build: Build) -> dict[str, Any]:
-        sample, weight = shape(structure.formats.sample), shape(structure.formats.weight)
+        formats, parts = structure.formats, structure.parts
+        sample, weight = word(formats.sample, parts), word(formats.weight, parts)
+        second = word(line_format(structure), parts)
+        second_line = {"second_in": In(second), "second_out": Out(second)}
+        load = {"load": In(parts), "load_weight": In(shape(formats.weight))}
         shows_weight = build.weight_access or structure.step.needs_magnitudes
         return {
             **cls.shared(structure, build).flip().members,
             "x_in": In(sample),
             "x_out": Out(sample),
-            "term": Out(shape(structure.formats.term)),
+            **(second_line if has_second_line(structure, build.array) else {}),
+            "term": Out(word(formats.term, parts)),
             "refused": Out(1),
-            **({"initial_weight": In(weight)} if any(structure.initial_weights) else {}),
-            **({"load": In(1), "load_weight": In(weight)} if build.weight_access else {}),
+            **({"initial_weight": In(weight)} if any(structure.forward_weights) else {}),
+            **(load if build.weight_access else {}),
             **({"weight": Out(weight)} if shows_weight else {}),
         }
 
-    def add_blocks(
-        self,
-        m: Module,
-        stages: StageNames,
-        *,
-        filter_enable: Value | None = None,
-        update_enable: Value | None = None,
-    ) -> Blocks:
-        """Each multiplier has these `stages`, and with any the weight adder has one too."""
-        formats, gated = self.formats, update_enable is not None
-        operand_bits = formats.coefficient.bits, formats.sample.bits
-        filter_multiplier = Multiplier(*operand_bits, stages, filter_enable is not None)
-        add_block(m, Role.FILTER_MULTIPLIER, filter_multiplier)
-        muxes = add_block(m, Role.MUXES, self.make_muxes())
-        update_multiplier = make_skipping(formats, self.build).add_multiplier(
-            m, self, stages, gated
-        )
-        adder = RegisteredWeightAdder(formats, gated) if stages else WeightAdder(formats)
-        add_block(m, Role.WEIGHT_ADDER, adder)
-        if filter_enable is not None:
-            m.d.comb += filter_multiplier.advance.eq(filter_enable)
-        if gated:
-            m.d.comb += [block.advance.eq(update_enable) for block in (update_multiplier, adder)]
-        return Blocks(filter_multiplier, muxes, update_multiplier, adder)
+    # The blocks, as the arithmetic asks for them
+
+    @property
+    def filter_gate(self) -> Value | None:
+        """If there is one, only clocks on which it is high count in the filter multipliers."""
+        return None
+
+    @property
+    def update_gate(self) -> Value | None:
+        return None
+
+    def add_filter_multiplier(self, m: Module, suffix: str, a_bits: int, b_bits: int) -> Any:
+        role, gate = Role.FILTER_MULTIPLIER, self.filter_gate
+        multiplier = Multiplier(a_bits, b_bits, self.multiplier_stages, gate is not None)
+        return _gated(m, add_block(m, role, multiplier, role + suffix), gate)
+
+    def add_update_multiplier(self, m: Module, suffix: str, a_bits: int, b_bits: int) -> Any:
+        role, gate = Role.UPDATE_MULTIPLIER, self.update_gate
+        timing = self.multiplier_stages, gate is not None
+        if isinstance(skipping := make_skipping(self.formats, self.build), Skipping):
+            return _gated(m, skipping.add_multiplier(m, self, *timing), gate)
+        kind = SignMultiplier if self.structure.update.uses_signs else Multiplier
+        return _gated(m, add_block(m, role, kind(a_bits, b_bits, *timing), role + suffix), gate)
+
+    def add_muxes(self, m: Module, suffix: str) -> Any:
+        return add_block(m, Role.MUXES, self.make_muxes(), Role.MUXES + suffix)
 
     def make_muxes(self) -> Any:
         return make_muxes(self.structure)
 
-    def weight_in_use(self, m: Module, w: Value) -> Value:
+    def add_weight_adders(self, m: Module) -> list[WeightAdder]:
+        formats, role, gate, adders = self.formats, Role.WEIGHT_ADDER, self.update_gate, []
+        bits = formats.regressor_lms.bits + formats.gain_lms.bits + self.parts - 1
+        for suffix in self.suffixes:
+            adder = (
+                RegisteredWeightAdder(formats, bits, gate is not None)
+                if self.multiplier_stages
+                else WeightAdder(formats, bits)
+            )
+            adders.append(_gated(m, add_block(m, role, adder, role + suffix), gate))
+        return adders
+
+    def filter_stage(self, m: Module, stage: str, name: str, value: Value) -> Value:
+        """`value` at the end of a stage that only a complex product has."""
+        return value
+
+    def update_stage(self, m: Module, stage: str, name: str, value: Value) -> Value:
+        return value
+
+    # The weights, each a list of its parts
+
+    def weight_in_use(self, m: Module, w: Sequence[Value]) -> list[Value]:
         """`w` under the name `weight`, which is a port only where the array reads it."""
         if "weight" not in self.signature.members:
-            return wire(m, "weight", w)
-        m.d.comb += self.weight.eq(w)
-        return self.weight
+            return split(wire(m, "weight", joined(w)), self.parts)
+        m.d.comb += self.weight.eq(joined(w))
+        return split(self.weight, self.parts)
 
-    def after_leak(self, m: Module, w: Value) -> Value:
+    def after_leak(self, m: Module, weight: Value) -> list[Value]:
+        return [self._leaked(m, suffix, w) for suffix, w in named_parts(weight, self.parts)]
+
+    def _leaked(self, m: Module, suffix: str, w: Value) -> Value:
         if not (leak := self.structure.schedule.leak):
             return w
-        whole = wire(m, "leak_codes", Mux(self.leak.any(), drop_bits(w, leak.shift), 0))
+        whole = wire(m, f"leak_codes{suffix}", Mux(self.leak.any(), drop_bits(w, leak.shift), 0))
         # Filled to the port's range, so that no turn selects a bit that is not there.
         spare = (1 << leak.turn_bits) - 2 - leak.shift
-        dropped = wire(m, "leak_fraction", Cat(Const(0, 2), w[: leak.shift], Const(0, spare)))
-        one_more = wire(m, "leak_one_more", dropped.bit_select(self.leak, 1))
+        dropped = Cat(Const(0, 2), w[: leak.shift], Const(0, spare))
+        dropped = wire(m, f"leak_fraction{suffix}", dropped)
+        one_more = wire(m, f"leak_one_more{suffix}", dropped.bit_select(self.leak, 1))
         # w − whole − one_more, on one carry chain.
-        rest = add_with_carry(m, "leak_sum", w, ~whole, ~one_more)
-        return wire(m, "after_leak", rest, w.shape())
+        rest = add_with_carry(m, f"leak_sum{suffix}", w, ~whole, ~one_more)
+        return wire(m, f"after_leak{suffix}", rest, w.shape())
 
-    def replace_weights(self, m: Module, w: Signal) -> None:
+    def weight_registers(self, attrs: dict[str, Any]) -> list[Signal]:
+        weight = shape(self.formats.weight)
+        names = (f"weight_register{suffix}" for suffix in self.suffixes)
+        return [Signal(weight, name=name, reset_less=True, attrs=attrs) for name in names]
+
+    def replace_weights(self, m: Module, registers: Sequence[Signal]) -> None:
         """Loads and restarts. They come last, since the last assignment wins."""
-        if self.build.weight_access:
-            with m.If(self.load):
-                m.d.sync += w.eq(self.load_weight)
-        initial = self.initial_weight if any(self.structure.initial_weights) else 0
-        with m.If(self.restart):
-            m.d.sync += w.eq(initial)
+        preloaded = any(self.structure.forward_weights)
+        for part, w in enumerate(registers):
+            if self.build.weight_access:
+                with m.If(self.load[part]):
+                    m.d.sync += w.eq(self.load_weight)
+            with m.If(self.restart):
+                m.d.sync += w.eq(split(self.initial_weight, self.parts)[part] if preloaded else 0)
+
+
+def _gated(m: Module, block: Any, gate: Value | None) -> Any:
+    if gate is not None:
+        m.d.comb += block.advance.eq(gate)
+    return block

@@ -7,7 +7,6 @@ from typing import Any
 from amaranth import Cat, Const, Module, Mux, Shape, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out, Signature
-from amaranth.utils import ceil_log2
 
 from ...design.build import Array
 from ..fixed import kept
@@ -27,9 +26,9 @@ class WeightReader(wiring.Component):
     The address must hold from the read until `done`. `pair_addressed` follows it by one stage.
     """
 
-    def __init__(self, weight: Shape, count: int, array: Array) -> None:
+    def __init__(self, weight: Shape, count: int, address_bits: int, array: Array) -> None:
         self._array = array
-        event = {"read": Out(1), "address": Out(max(ceil_log2(count), 1)), "rdata": In(weight)}
+        event = {"read": Out(1), "address": Out(address_bits), "rdata": In(weight)}
         super().__init__(
             {
                 "event": In(Signature(event)),

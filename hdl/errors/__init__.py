@@ -1,10 +1,11 @@
 """The error rules: from the sum of the terms to y and e."""
 
 from ...design import structure as kinds
-from ...design.build import Array
+from ...design.build import Build
 from ..stages import StageNames
 from .base import Error
 from .microphone import Microphone
+from .receiver import Receiver
 from .reference import Reference
 from .sliced import Sliced
 
@@ -15,5 +16,9 @@ _RULES: dict[type[kinds.ErrorRule], type[Error]] = {
 }
 
 
-def make_error(structure: kinds.Structure, array: Array, upstream: StageNames) -> Error:
-    return _RULES[type(structure.error)](structure, array, upstream)
+def make_errors(structure: kinds.Structure, build: Build, upstream: StageNames) -> list[Error]:
+    """One for each sample of a beat. The core learns only from the last."""
+    kind = _RULES[type(structure.error)]
+    last = Receiver if kind is Sliced else kind
+    earlier = [kind(structure, build, upstream) for _ in range(build.array.samples_per_beat - 1)]
+    return [*earlier, last(structure, build, upstream)]

@@ -23,7 +23,8 @@ _MAX_LISTED_WEIGHTS = 16
 
 
 def summary(design: Design) -> str:
-    array, rule = design.build.array.name, design.structure.update.name.upper()
+    array, update = design.build.array.name, design.structure.update
+    rule = update.label if update.uses_signs else update.name.upper()
     rule = f"{design.structure.lines.adjective} {rule}".lstrip()
     return f"a {design.total_taps}-tap {array} adaptive FIR filter with the {rule} update"
 
@@ -34,7 +35,7 @@ def header(design: Design) -> str:
     structure = design.structure
     if not any(structure.initial_weights):
         keys["initial_weights"] = "zeros"
-    elif design.total_taps > _MAX_LISTED_WEIGHTS:
+    elif structure.weight_count > _MAX_LISTED_WEIGHTS:
         keys["initial_weights"] = f"see {design.name}.json"
     if not structure.lines.path:
         del keys["secondary_path"]
@@ -46,6 +47,7 @@ def header(design: Design) -> str:
     sections: dict[str, dict[str, object]] = {
         "Timing": {
             "clocks per sample": timing.clocks_per_sample,
+            **({"samples per clock": beat} if (beat := timing.samples_per_clock) > 1 else {}),
             "latency": f"{timing.latency} clocks",
             "update delay": f"{timing.update_delay} samples",
             "after reset": f"s_axis_tready is low for {timing.reset_clocks} clocks",

@@ -1,5 +1,6 @@
 """What a script needs to know about a generated core."""
 
+import json
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
@@ -21,6 +22,8 @@ def _path_filter(path: PathFilter) -> dict[str, Any]:
 
 def _guards(structure: Structure) -> dict[str, Any]:
     guards = {"idle": asdict(structure.idle)} if structure.idle else {}
+    parts = {"blind": structure.blind, "carrier": structure.carrier, "feedback": structure.feedback}
+    guards |= {name: json.loads(json.dumps(asdict(part))) for name, part in parts.items() if part}
     if isinstance(step := structure.step, BackedOff):
         names = ("dropped_bits", "average_bits", "hold")
         guards["backoff"] = {name: getattr(step, name) for name in names}
@@ -46,6 +49,8 @@ def manifest(design: Design) -> dict[str, Any]:
         "tap_module": tap_module(design),
         "ports": ports,
         "field_bits": design.interface.field_bits,
+        "fields_in": list(design.interface.fields_in),
+        "fields_out": [f.name for f in design.interface.fields_out if f.port == "m_axis_tdata"],
         "formats": {name: asdict(f) | {"notation": str(f)} for name, f in formats.items()},
         "gain_shift": design.steps.gain_shift,
         "update_shift": design.formats.update_shift,

@@ -8,12 +8,15 @@ from .base import Step
 from .fixed import Fixed
 from .kalman import Kalman
 from .normalised import Normalised
+from .signs import ErrorSign, SignedStep
 
 _RULES: dict[type[kinds.StepRule], type[Step]] = {
     kinds.Fixed: Fixed,
     kinds.BackedOff: BackedOff,
     kinds.Normalised: Normalised,
     kinds.Kalman: Kalman,
+    kinds.ErrorSign: ErrorSign,
+    kinds.SignedStep: SignedStep,
 }
 
 

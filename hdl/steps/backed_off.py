@@ -4,15 +4,16 @@ from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib import wiring
-from amaranth.lib.wiring import In, Out, connect
+from amaranth.lib.wiring import In, Out, Signature, connect
 
 from ...design import structure as kinds
 from ...design.build import Array
 from .. import signatures
 from ..errors import Error
-from ..fixed import drop_bits, kept, magnitude, wire
+from ..fixed import drop_bits, flip, kept, magnitude, shape, wire
 from ..roles import Role, add_block
 from ..stages import Stages
+from ..words import split
 from .base import Neighbours
 from .fixed import Fixed
 
@@ -31,9 +32,10 @@ class ToneMeter(wiring.Component):
     def __init__(self, structure: kinds.Structure, array: Array) -> None:
         assert isinstance(structure.step, kinds.BackedOff)
         self._rule, self._array = structure.step, array
+        x = Out(shape(structure.formats.sample)).array(structure.lines.inputs * structure.parts)
         super().__init__(
             {
-                "samples": In(signatures.samples(structure)),
+                "samples": In(Signature({"start": Out(1), "x": x})),
                 "halvings": Out(len(self._rule.thresholds)),
             }
         )
@@ -66,7 +68,7 @@ class ToneMeter(wiring.Component):
             name = f"{index}_at_lag_{lag}"
             total = Signal(signed(len(x) + rule.average_bits), name=f"correlation_{name}")
             mean = drop_bits(total, rule.average_bits)
-            product = (x.as_unsigned() ^ signs[lag - 1].replicate(len(x))).as_signed()
+            product = flip(x, signs[lag - 1])
             gap = kept(m, f"gap_{name}", product - mean)
             with m.If(self.samples.start):
                 m.d.sync += total.eq(total + gap)
@@ -79,7 +81,9 @@ class BackedOff(Fixed):
     or a tone, on which a delayed update would be unstable."""
 
     def ports(self, error: Error) -> dict[str, Any]:
-        return super().ports(error) | {"samples": In(signatures.samples(self.structure))}
+        mode = signatures.only(signatures.mode(self.structure), "mu", "adapt", "turn")
+        samples = signatures.samples(self.structure, self.array.samples_per_beat)
+        return super().ports(error) | {"mode": In(mode), "samples": In(samples)}
 
     def join(self, m: Module, neighbours: Neighbours) -> Any:
         connect(m, neighbours.inputs.samples, self.samples)
@@ -87,7 +91,13 @@ class BackedOff(Fixed):
 
     def mu(self, m: Module, stages: Stages) -> Value:
         meter = add_block(m, Role.LEVEL_METER, ToneMeter(self.structure, self.array), "tone_meter")
-        signatures.feed(m, self.samples, meter.samples)
+        # It follows only the newest samples, and only of the beats whose turn it is.
+        structure, start = self.structure, self.samples.start
+        newest = self.samples.x[-structure.lines.inputs :]
+        parts = [part for x in newest for part in split(x, structure.parts)]
+        m.d.comb += [port.eq(part) for port, part in zip(meter.samples.x, parts, strict=True)]
+        turns = structure.schedule.update_every > 1
+        m.d.comb += meter.samples.start.eq(start & self.mode.turn if turns else start)
         *early, last = self.upstream
         full = mu = stages.carry("mu", self.mode.mu, *early)
         halvings = stages.carry("halvings", meter.halvings, *early[meter.latency :])

@@ -1,5 +1,6 @@
 """What every step rule has: its ports, and the rounding and limiting that end it."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from amaranth import Cat, Module, Mux, Value, signed, unsigned
@@ -10,9 +11,10 @@ from ...design.build import Array
 from ...design.structure import Structure
 from .. import signatures
 from ..errors import Error
-from ..fixed import carry_to_even, drop_bits, lookup, overflows, shape, wire
+from ..fixed import lookup, overflows, round_to_symmetric, wire
 from ..multiplier import Multiplier
 from ..stages import Stages, registered
+from ..words import any_of, joined, named_parts, suffixes, word
 from .logarithm import MANTISSAS
 
 _MULTIPLYING = ("operands", "multiply")
@@ -36,7 +38,7 @@ class Step(wiring.Component):
 
     def __init__(self, structure: Structure, array: Array, error: Error) -> None:
         self.structure, self.array = structure, array
-        self.upstream = error.upstream + error.stages
+        self.upstream = error.upstream + error.stages + error.learning_stages
         self.stages = registered(array, structure.step.stages)
         self.latency = len(self.stages)
         super().__init__(self.ports(error))
@@ -44,8 +46,10 @@ class Step(wiring.Component):
     def ports(self, error: Error) -> dict[str, Any]:
         return {
             "mode": In(signatures.only(signatures.mode(self.structure), "mu", "adapt")),
-            "error": In(signatures.only(error.result.signature, "valid", "e")),
-            "mu_e": Out(signatures.strobed(shape(self.structure.formats.gain_lms))),
+            "error": In(signatures.only(error.for_step.signature, "valid", "e")),
+            "mu_e": Out(
+                signatures.strobed(word(self.structure.formats.gain_lms, self.structure.parts))
+            ),
             "clipped": Out(1),
         }
 
@@ -58,7 +62,7 @@ class Step(wiring.Component):
     ) -> None:
         """The last stages, if they start from a logarithm: μ·e is e × a mantissa from a table,
         shifted up by the ratio's octaves and `down`."""
-        sample_bits, bits = len(self.error.e), len(self.mu_e.value)
+        sample_bits, bits = self.structure.formats.sample.bits, self.structure.formats.gain_lms.bits
         # Past these shifts every product rounds to zero, or saturates.
         lowest, highest = sample_bits + 8, -bits
         shift = wire(m, "shift_down", down - ratio[5:].as_signed())
@@ -66,31 +70,31 @@ class Step(wiring.Component):
         shift_up = wire(m, "shift_up", shift_up, unsigned((lowest - highest).bit_length()))
         shift_up = stages.end("shift", shift_up, *_MULTIPLYING)
 
-        multiplier = Multiplier(sample_bits, 8, registered(self.array, _MULTIPLYING))
-        m.submodules.multiplier = multiplier
-        m.d.comb += [
-            multiplier.a.eq(e),
-            multiplier.b.eq(Mux(silent, 0, lookup(MANTISSAS, ratio[:5], 7))),
-        ]
-        scaled = signed(len(multiplier.product) + lowest - highest)
-        scaled = stages.settle("scaled", wire(m, "shifted", multiplier.product << shift_up, scaled))
-        # Two bits stand in for all those past the range of μ·e, to shorten the rounding's carry.
-        kept = lowest + bits + 1
-        narrowed = Cat(scaled[:kept], scaled[-1] ^ overflows(scaled, kept), scaled[-1]).as_signed()
-        self.limit(m, stages, wire(m, "narrowed", narrowed), lowest)
+        mantissa, products = Mux(silent, 0, lookup(MANTISSAS, ratio[:5], 7)), []
+        for suffix, part in named_parts(e, self.structure.parts):
+            multiplier = Multiplier(sample_bits, 8, registered(self.array, _MULTIPLYING))
+            m.submodules[f"multiplier{suffix}"] = multiplier
+            m.d.comb += [multiplier.a.eq(part), multiplier.b.eq(mantissa)]
+            like = signed(len(multiplier.product) + lowest - highest)
+            scaled = wire(m, f"shifted{suffix}", multiplier.product << shift_up, like)
+            scaled, kept = stages.settle(f"scaled{suffix}", scaled), lowest + bits + 1
+            # Two bits stand for all those past the range of μ·e, to shorten the rounding's carry.
+            narrowed = Cat(scaled[:kept], scaled[-1] ^ overflows(scaled, kept), scaled[-1])
+            products.append(wire(m, f"narrowed{suffix}", narrowed.as_signed()))
+        self.limit(m, stages, products, lowest)
 
-    def limit(self, m: Module, stages: Stages, product: Value, shift: int) -> None:
-        """The last stage: μ·e is `product` / 2^shift, rounded, within ± the top code."""
-        bits, names = len(self.mu_e.value), self.structure.step.stages
-        rounded = drop_bits(product, shift) + carry_to_even(m, product, shift)
-        # Sign-extended, so that there are always low bits to test.
-        rounded = wire(m, "rounded", rounded, signed(max(len(rounded), bits + 1)))
-        lowest = wire(m, "lowest_code", rounded[bits - 1] & (rounded[: bits - 1] == 0))
-        clipped = wire(m, "out_of_range", overflows(rounded, bits) | lowest)
-        rail = Cat(1, (~rounded[-1]).replicate(bits - 2), rounded[-1])
+    def limit(self, m: Module, stages: Stages, products: Sequence[Value], shift: int) -> None:
+        """The last stage: each part of μ·e is its product / 2^shift, rounded, within ± the top
+        code."""
+        bits, names = self.structure.formats.gain_lms.bits, self.structure.step.stages
+        named = zip(suffixes(len(products)), products, strict=True)
+        mu_e, clipped = zip(
+            *(round_to_symmetric(m, *each, shift, bits) for each in named), strict=True
+        )
         adapts = stages.carry("adapt", self.mode.adapt, *self.upstream, *names)
+        at_rail = stages.end("at_rail", any_of(clipped), "limit")
         m.d.comb += [
             self.mu_e.valid.eq(stages.valid("valid", self.error.valid, *names)),
-            self.mu_e.value.eq(stages.end("mu_e", Mux(clipped, rail, rounded[:bits]), "limit")),
-            self.clipped.eq(self.mu_e.valid & adapts & stages.end("at_rail", clipped, "limit")),
+            self.mu_e.value.eq(stages.end("mu_e", joined(mu_e), "limit")),
+            self.clipped.eq(self.mu_e.valid & adapts & at_rail),
         ]

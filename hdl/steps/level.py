@@ -1,8 +1,9 @@
 """The level of x, as a normalised step needs it."""
 
+from collections import defaultdict
 from typing import Any
 
-from amaranth import Module, Mux, Signal, unsigned
+from amaranth import Module, Mux, Signal, Value, unsigned
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
@@ -14,6 +15,7 @@ from ..delay import SampleDelay
 from ..fixed import kept, larger, magnitude, wire
 from ..multiplier import Multiplier
 from ..stages import Stages, registered
+from ..words import split
 
 _SQUARING = ("operands", "square")
 
@@ -26,13 +28,20 @@ class LevelMeter(wiring.Component):
 
     def __init__(self, structure: Structure, array: Array, with_peak: bool) -> None:
         self._lines, self._array, self._with_peak = structure.lines, array, with_peak
+        self._stride = array.samples_per_beat * structure.lines.samples_per_symbol
+        self._block = structure.peak_block // array.samples_per_beat
         self.latency = len(registered(array, (*_SQUARING, "accumulate")))
         bits = structure.formats.sample.bits
         level = signatures.outputs(
-            energy=2 * bits - 1 + ceil_log2(structure.lines.total_taps),
+            energy=2 * bits - 1 + ceil_log2(len(structure.forward_weights)),
             **({"peak": bits - 1} if with_peak else {}),
         )
-        super().__init__({"samples": In(signatures.measured(structure)), "level": Out(level)})
+        super().__init__(
+            {
+                "samples": In(signatures.measured(structure, array.samples_per_beat)),
+                "level": Out(level),
+            }
+        )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -47,34 +56,44 @@ class LevelMeter(wiring.Component):
             m.d.comb += port.eq(register if self.latency else next_value)
         return m
 
-    def _energy(self, m: Module, advance: Any) -> tuple[Signal, Signal]:
-        squares = []
-        for channel, x in enumerate(self.samples.x):
-            square = Multiplier(len(x), len(x), registered(self._array, _SQUARING))
-            m.submodules[f"square_{channel}"] = square
-            m.d.comb += [square.a.eq(x), square.b.eq(x)]
-            squares.append(square.product[:-1])
-        word = unsigned(len(squares[0]) + ceil_log2(len(squares)))
-        entering = wire(m, "entering", sum(squares[1:], squares[0]), word)
+    @property
+    def _parts(self) -> list[Value]:
+        return [part for x in self.samples.x for part in split(x, self._lines.parts)]
 
-        # What leaves is exactly what entered, so the running sum cannot drift.
-        m.submodules.leaving = leaving = SampleDelay(word, self._lines.taps - 1)
-        m.d.comb += [leaving.advance.eq(advance), leaving.i.eq(entering)]
+    def _energy(self, m: Module, advance: Any) -> tuple[Signal, Signal]:
+        # A beat's older samples may leave the delay lines a beat before its newer ones.
+        by_stay: dict[int, list[Value]] = defaultdict(list)
+        for place, x in enumerate(self._parts):
+            age = self._stride - 1 - place * self._stride // len(self._parts)
+            if age < self._lines.taps:
+                square = Multiplier(len(x), len(x), registered(self._array, _SQUARING))
+                m.submodules[f"square_{place}"] = square
+                m.d.comb += [square.a.eq(x), square.b.eq(x)]
+                by_stay[-((age - self._lines.taps) // self._stride)].append(square.product[:-1])
+
+        changes: list[Value] = []
+        for beats, (first, *others) in by_stay.items():
+            suffix = "_later" * bool(changes)
+            word = unsigned(len(first) + ceil_log2(len(others) + 1))
+            entering = wire(m, f"entering{suffix}", sum(others, first), word)
+            # What leaves is exactly what entered, so the running sum cannot drift.
+            leaving = SampleDelay(word, beats - 1, self._array.ram_style)
+            m.submodules[f"leaving{suffix}"] = leaving
+            m.d.comb += [leaving.advance.eq(advance), leaving.i.eq(entering)]
+            changes.append(kept(m, f"energy_change{suffix}", entering - leaving.o))
         energy = Signal.like(self.level.energy, name="energy")
-        change = kept(m, "energy_change", entering - leaving.o)
-        return energy, wire(m, "next_energy", energy + change, energy.shape())
+        return energy, wire(m, "next_energy", sum(changes, energy), energy.shape())
 
     def _peak(self, m: Module, stages: Stages, advance: Any) -> tuple[Signal, Signal]:
-        """The peak over this block of `taps` samples and the one before covers the whole line."""
-        largest, *others = map(magnitude, self.samples.x)
+        """The peak over this block and the one before covers the whole line."""
+        largest, *others = map(magnitude, self._parts)
         for channel, other in enumerate(others, 1):
             largest = wire(m, f"largest_{channel}", larger(largest, other))
         largest = stages.carry("largest", largest, *_SQUARING)
 
-        taps = self._lines.taps
-        age = Signal(range(taps + 1), name="block_age")
+        age = Signal(range(self._block + 1), name="block_age")
         block, peak = (Signal.like(self.level.peak, name=name) for name in ("block_peak", "peak"))
         next_block = wire(m, "next_block_peak", larger(largest, Mux(age == 0, 0, block)))
         with m.If(advance):
-            m.d.sync += [age.eq(Mux(age == taps - 1, 0, age + 1)), block.eq(next_block)]
+            m.d.sync += [age.eq(Mux(age == self._block - 1, 0, age + 1)), block.eq(next_block)]
         return peak, wire(m, "next_peak", larger(largest, Mux(age == 0, block, peak)))

@@ -32,7 +32,9 @@ class Normalised(Step):
 
     def ports(self, error: Error) -> dict[str, Any]:
         structure = self.structure
-        ports = super().ports(error) | {"samples": In(signatures.measured(structure))}
+        ports = super().ports(error) | {
+            "samples": In(signatures.measured(structure, self.array.samples_per_beat))
+        }
         if self.rule.needs_magnitudes:
             mode = signatures.only(signatures.mode(structure), "mu", "adapt", "lms_step")
             ports |= {"mode": In(mode), "magnitudes": In(signatures.magnitudes(structure))}
@@ -67,8 +69,9 @@ class Normalised(Step):
     def _proportionate_divisor(
         self, m: Module, stages: Stages, meter: LevelMeter, energy: Value, regularised: Value
     ) -> Value:
-        formats, taps = self.structure.formats, self.structure.lines.total_taps
-        fraction, error_stages = formats.coefficient.fraction, self.structure.error.stages
+        formats, taps = self.structure.formats, len(self.structure.forward_weights)
+        fraction, error = formats.coefficient.fraction, self.structure.error
+        error_stages = error.stages + error.learning_stages
         weights = stages.carry("weights", self.magnitudes.weights, *error_stages)
         terms = stages.carry("terms", self.magnitudes.terms, *error_stages)
         peak = stages.carry("peak", meter.level.peak, *self.upstream[meter.latency :])

@@ -6,7 +6,7 @@ from amaranth import Module, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ...design.formats import Formats
+from ...design.formats import Format, Formats
 from ..fixed import drop_bits, shape
 
 
@@ -17,12 +17,11 @@ def lms_regressor(formats: Formats, x: Value) -> Value:
 class Lms(wiring.Component):
     """In place of muxes D and B: the regressor is always x, in the update path's format."""
 
-    def __init__(self, formats: Formats) -> None:
-        self._formats = formats
-        regressor = Out(shape(formats.regressor_lms))
-        super().__init__({"x": In(shape(formats.sample)), "regressor": regressor})
+    def __init__(self, x: Format, regressor: Format) -> None:
+        self._dropped = x.fraction - regressor.fraction
+        super().__init__({"x": In(shape(x)), "regressor": Out(shape(regressor))})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.d.comb += self.regressor.eq(lms_regressor(self._formats, self.x))
+        m.d.comb += self.regressor.eq(drop_bits(self.x, self._dropped))
         return m

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...design.design import MAX_TAPS, MAX_TOTAL_TAPS, MAX_UNFOLDED_TAPS
+from ...design.combinations import MAX_TAPS, MAX_TOTAL_TAPS, MAX_UNFOLDED_TAPS
 from ...signals.alignment import Arrivals, find_arrivals
 from ...signals.drift import drift_left, find_drift, without_drift
 from ...signals.least_squares import FixedFilter

@@ -28,7 +28,7 @@ def _strobes(s: Scope) -> dict[str, str]:
 
 
 def events(s: Scope) -> Rows:
-    lines, busy = s.structure.lines, f"{s.core}.busy"
+    weights, busy = s.structure.weight_count, f"{s.core}.busy"
     for name, strobe in _strobes(s).items():
         taken = f"{strobe} && !{busy} && !rst"
         split = bool(s.build.bus) and name == "load" and s.structure.formats.weight.bits > 32
@@ -42,8 +42,8 @@ def events(s: Scope) -> Rows:
     if s.build.weight_access and not s.build.bus:
         yield "three strobes at once", "restart && weight_load && weight_read && !busy"
         yield "load and read at once", "!restart && weight_load && weight_read && !busy"
-        if lines.total_taps < 1 << lines.address_bits:
-            past = f"{s.array}.event_address >= {lines.total_taps}"
+        if weights < 1 << s.structure.address_bits:
+            past = f"{s.array}.event_address >= {weights}"
             for name in ("load", "read"):
                 yield f"{name} past the last tap", f"{s.array}.event_{name} && {past}"
 

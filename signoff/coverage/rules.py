@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...design.structure import BackedOff, Idle, Kalman, Microphone, Normalised, Sliced
+from ...design.receiver import Idle
+from ...design.structure import BackedOff, Kalman, Microphone, Normalised, Sliced
 from ...hdl.export.hierarchy import Place
 from ...hdl.roles import Role
 from ...sim.scenarios.protection import LONGEST_AVERAGE_BITS, LONGEST_YOUTH
@@ -42,8 +43,8 @@ def _microphone(s: Scope, error: Microphone) -> Rows:
 
 def _idle(s: Scope, idle: Idle) -> Rows:
     unit = s.core[Role.IDLE_DETECTOR]
-    held = f"{unit}.result_valid && {unit}.idle"
-    yield "error ignored on an idle link", f"{held} && {unit}.result_e != 0"
+    held = f"{unit}.valid && {unit}.idle"
+    yield "error ignored on an idle link", f"{held} && {s.error}.result_e != 0"
     yield "idle link ends", f"{held} && !{unit}.repeated"
     yield "restart on an idle link", f"{s.array}.event_restart && {unit}.idle"
 
@@ -101,7 +102,7 @@ def _kalman(s: Scope, step: Kalman) -> Rows:
 def _dc_blocker(s: Scope) -> Rows:
     for name, blocker in zip("xd", list(s.core.all(Role.DC_BLOCKER))[-2:], strict=True):
         taken = f"{blocker}.advance"
-        yield f"offset taken out of {name}", f"{taken} && {blocker}.o != {blocker}.i"
+        yield f"offset taken out of {name}", f"{taken} && {blocker}.o_0 != {blocker}.i_0"
         yield f"{name} limited by its DC blocker", f"{taken} && {blocker}.rest_overflows"
 
 

@@ -77,7 +77,7 @@ def _truncations(design: Design, core: Place) -> list[Fault]:
 
 def _wraps(design: Design, core: Place) -> list[Fault]:
     if design.structure.lines.path:  # e is no difference, so it cannot wrap
-        other = Fault("the update takes x unfiltered", core[Role.TAP] / "filtered_in", "{x_in}")
+        other = Fault("the update takes x unfiltered", core[Role.TAP] / "second_in", "{x_in}")
     else:
         other = Fault("e wraps", core[Role.ERROR] / "e_saturated", "difference")
     return [

@@ -1,9 +1,11 @@
 """Seeded random designs across all keys."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from ...common.errors import InputError
 from ...design import Design
 
 
@@ -62,7 +64,7 @@ def random_design(rng: np.random.Generator, max_taps: int = 12) -> Design:
     )
     # As few can have a secondary path, so it brings the keys that it needs.
     if architecture != "folded" or protect or rng.random() < 2 / 3:
-        return design
+        return _with_link_keys(rng, design) if rng.random() < 1 / 2 else design
     path = rng.uniform(-1, 1, between(1, 40)) * 2.0 ** between(-4, 1)
     path[0] = np.copysign(np.abs(path).max() + 2**-4, path[0])
     return design.replace(
@@ -72,4 +74,38 @@ def random_design(rng: np.random.Generator, max_taps: int = 12) -> Design:
         update="lms",
         reference_delay=0,
         slicer_levels=[],
+        update_every=sometimes(between(2, 5)),
     )
+
+
+def _with_link_keys(rng: np.random.Generator, design: Design) -> Design:
+    """Each of these changes is tried at random, and left out if the design then is refused."""
+
+    def between(low: int, high: int) -> int:
+        return int(rng.integers(low, high + 1))
+
+    sizes = rng.choice(np.arange(1, 8), between(1, 3), replace=False) / 8
+    mirrored = [*-sizes, *sizes, *[0] * between(0, 1)]
+    beat, signs = between(2, 4), str(rng.choice(["error", "data", "both"]))
+    changes: list[tuple[float, dict[str, Any]]] = [
+        (1 / 2, {"complex": True, "skip_updates": False}),
+        (1 / 3, {"samples_per_symbol": between(2, 4)}),
+        (1 / 4, {"signs": signs, "update": "lms", "normalise": False, "skip_updates": False}),
+        (1 / 3, {"update_every": between(2, 5)}),
+        (
+            1 / 2,
+            {"samples_per_clock": beat, "update_every": beat * between(1, 2), "dc_block": False},
+        ),
+        (1 / 3, {"blind": True, "slicer_levels": mirrored}),
+        (1 / 2, {"carrier": True}),
+        (1 / 2, {"feedback_taps": between(1, 5)}),
+        (1 / 3, {"ram_style": str(rng.choice(["block", "distributed"]))}),
+    ]
+    given = design.structure.given_weights
+    design = design.replace(initial_weights=None)
+    for chance, keys in changes:
+        if rng.random() < chance:
+            with suppress(InputError):
+                design = design.replace(**keys)
+    count = design.structure.weight_count
+    return design.replace(initial_weights=np.resize(given, count).tolist()) if given else design

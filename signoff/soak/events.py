@@ -8,17 +8,20 @@ from scipy.signal import lfilter
 from ...design import Design
 from ...signals import stimuli
 from ...signals.scenario import ClearFlags, Controls, Event, Load, Read, Restart, Samples
-from ...sim.scenarios.script import Script
+from ...sim.scenarios.script import Script, widened
 
 _LONGEST_EPISODE = 1 << 17
 
 
 def soak_events(design: Design, samples: int, seed: int) -> Iterator[Event]:
     s = Script(design, "soak", seed, "normal")
-    left = samples
+    per_beat = design.timing.samples_per_clock
+    left = -(-samples // per_beat)
     while left:
-        count = min(left, int(s.rng.integers(1, min(_LONGEST_EPISODE, samples // 16) + 2)))
-        yield _episode(s, count)
+        count = min(
+            left, int(s.rng.integers(1, min(_LONGEST_EPISODE, samples // 16) // per_beat + 2))
+        )
+        yield _episode(s, count * per_beat)
         left -= count
         yield ClearFlags()
         if s.weight_access:
@@ -41,6 +44,7 @@ def _episode(s: Script, count: int) -> Samples:
         echo = lfilter(s.rng.uniform(-0.5, 0.5, 3), poles, x.mean(axis=1) * s.sample.lsb)
         delay = s.lines.delay - s.structure.error.delay + int(s.rng.integers(s.lines.taps))
         d = stimuli.to_codes(np.roll(echo, delay), s.sample) ^ s.rng.integers(0, 4, count, np.int8)
+    x, d = widened(s.rng, s.lines, x, d)
     if 0.1 < kind < 0.75:
         return Samples(x, d, Controls(train=int(kind < 0.6)))
     steps = {name: int(code[0]) for name, code in s.steps(1).items()} if kind < 0.85 else {}

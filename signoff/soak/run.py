@@ -22,7 +22,8 @@ def soak(harness: Harness, samples: int, seed: int = 0) -> Soak:
     design, started = harness.design, time.monotonic()
     pipe = harness.new_folder() / "pipe"
     os.mkfifo(pipe)
-    program = Program(pipe, samples, 2 * samples * design.timing.clocks_per_sample)
+    beats = -(-samples // design.timing.samples_per_clock)
+    program = Program(pipe, beats, 2 * design.timing.clocks_for(samples))
 
     def feed(advance: Callable[[float], None]) -> None:
         def events() -> Iterator[Event]:

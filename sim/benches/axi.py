@@ -102,11 +102,12 @@ class _Traffic:
             yield from [self._rng.random() < share] * self._rng.randint(1, longest)
 
     def _compare(self, frame: dict[str, Any], got: AxiStreamFrame) -> None:
-        bits = self._test["field_bits"]
         for place, word in enumerate(got.tdata):
-            fields = word | (got.tuser[place] << 2 * bits if got.tuser else 0)
-            for index, (name, codes) in enumerate(frame["results"].items()):
-                self._require(name, codes[place], _signed(fields >> index * bits, bits))
+            rest = word | (got.tuser[place] << len(self._dut.m_axis_tdata) if got.tuser else 0)
+            wanted = zip(frame["results"].items(), self._test["fields"], strict=True)
+            for (name, codes), (bits, is_signed) in wanted:
+                rest, code = divmod(rest, 1 << bits)
+                self._require(name, codes[place], _signed(code, bits) if is_signed else code)
             ends = place + 1 == len(frame["words"])
             self._require("m_axis_tlast", int(ends), int(place + 1 == len(got.tdata)))
             self.compared += 1

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ...design import Design
 from ...golden.expected import ALL_FLAGS, Expected
 from ...hdl.registers_map import register_map
-from ...signals.scenario import ClearFlags, Load, Read, Reset, Restart, Samples, Traffic
+from ...signals.scenario import ClearFlags, Load, Read, Reset, Restart, Traffic
 from .commands import Commands, Do, PortWriter
 
 _WORD, _ALL_BYTES = 0xFFFF_FFFF, 0b1111
@@ -39,7 +39,9 @@ class BankWriter(PortWriter):
                 return self.joined(*(self._read("weight", c, n) for n, c in answer.weights))
             case Load(address, code):
                 load = self._write("weight", code, address)
-                if address < self._design.total_taps or not self._design.timing.update_delay:
+                structure = self._design.structure
+                in_flight = structure.schedule.update_delay or structure.feedback
+                if address < structure.weight_count or not in_flight:
                     return load
                 # The bank refuses this, where the core's port would drop the updates in flight.
                 return self.joined(load, self._write("weight", answer.weights[0][1]))
@@ -57,10 +59,10 @@ class BankWriter(PortWriter):
                 self._reset_registers()
         return super().commands(answer, before)
 
-    def _samples(
-        self, samples: Samples, controls: dict[str, NDArray[np.int64]], answer: Expected
+    def _beats(
+        self, fields: NDArray[np.integer], controls: dict[str, NDArray[np.int64]], answer: Expected
     ) -> Commands:
-        control = np.zeros(len(samples.d), np.int64)
+        control = np.zeros(len(fields), np.int64)
         for pin in self._interface.pins:
             if self._traffic.noise and self.rng.random() < 0.5:
                 active = controls[pin.name] != pin.default
@@ -74,7 +76,7 @@ class BankWriter(PortWriter):
                 writes.append(self._write(name, int(codes[place])))
                 places += [place] * len(writes[-1])
             self._held[name] = int(codes[-1])
-        block = super()._samples(samples, controls, answer)
+        block = super()._beats(fields, controls, answer)
         return np.insert(block, places, self.joined(*writes)) if writes else block
 
     def _reset_registers(self) -> None:

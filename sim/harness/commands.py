@@ -59,7 +59,7 @@ def layout(design: Design) -> np.dtype[np.void]:
         "stall": ">u2",
         **dict.fromkeys(interface.fields_in, sample),
         **{f"set_{name}": holding(bits) for name, bits in control_ports(design).items()},
-        **{f"want_{name}": sample for name in interface.results},
+        **{f"want_{field.name}": sample for field in interface.fields_out},
         "address": ">u4" if bus else ">u2",
         # What is written, or expected; and the bytes that are written, or the bits that are known.
         "value": ">u4" if bus else holding(design.formats.weight.bits, "i"),
@@ -96,8 +96,10 @@ class PortWriter:
     def commands(self, answer: Expected, before: Expected) -> Commands:
         match answer.event:
             case Samples() as samples:
-                controls = samples.controls.columns(self._interface, len(samples.d))
-                return self._samples(samples, controls, answer)
+                columns = samples.controls.columns(self._interface, len(samples.d))
+                beats = slice(None, None, self._interface.samples_per_beat)
+                controls = {name: column[beats] for name, column in columns.items()}
+                return self._beats(samples.fields(self._interface), controls, answer)
             case Read():
                 addresses, codes = np.reshape(answer.weights, (-1, 2)).T
                 return self.blank(Do.READ, len(codes), address=addresses, value=codes)
@@ -110,19 +112,19 @@ class PortWriter:
             case Reset():
                 return self.blank(Do.RESET)
 
-    def _samples(
-        self, samples: Samples, controls: dict[str, NDArray[np.int64]], answer: Expected
+    def _beats(
+        self, fields: NDArray[np.integer], controls: dict[str, NDArray[np.int64]], answer: Expected
     ) -> Commands:
-        count, traffic = len(samples.d), self._traffic
-        fields = *samples.x.reshape(count, -1).T, samples.d
+        assert answer.outputs
+        count, traffic, wanted = len(fields), self._traffic, answer.outputs.fields(self._interface)
         block = self.blank(
             Do.SAMPLE,
             count,
             gap=self._pauses(traffic.idle, count),
             stall=np.minimum(self._pauses(traffic.backpressure, count), 0xFFFF),
-            **dict(zip(self._interface.fields_in, fields, strict=True)),
+            **dict(zip(self._interface.fields_in, fields.T, strict=True)),
             **{f"set_{name}": controls[name] for name in self._pins},
-            **{f"want_{name}": getattr(answer.outputs, name) for name in self._interface.results},
+            **{f"want_{name}": codes for name, codes in wanted.items()},
         )
         block["does"] |= self.rng.integers(0, 2, count, np.uint16) * np.uint16(Do.LAST)
         return block

@@ -84,11 +84,14 @@ class Harness:
         folder = self.new_folder()
         (folder / PROGRAM_FILE).symlink_to(program.path)
         log, command = folder / "run.log", [*self.executables.batch, "+batch", *plusargs]
-        seconds = run_seconds(self.design, self.simulator.name, program.samples, program.clocks)
+        per_beat = self.design.interface.samples_per_beat
+        samples = program.samples * per_beat
+        seconds = run_seconds(self.design, self.simulator.name, samples, program.clocks)
         limit = timeout or patience(seconds * self._bulk)
         try:
             code = run_logged(command, log=log, cwd=folder, env=self.simulator.env, timeout=limit)
             outcome = read_verdict(folder / VERDICT_FILE, program.samples)
+            outcome = replace(outcome, samples=outcome.samples * per_beat)
             if code and (outcome.passed or not outcome.samples):
                 return replace(outcome, failure=crash(code, log))
             return outcome

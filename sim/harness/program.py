@@ -19,6 +19,7 @@ _BLOCK = 1 << 14
 class Program:
     path: Path
     samples: int
+    """The harness counts a beat as one."""
     clocks: int
     """Roughly how many it takes."""
 
@@ -42,7 +43,7 @@ def commands(
     writer = (BankWriter if design.build.bus else PortWriter)(design, traffic, seed)
     held = writer.blank(Do.RESET)
     before = Expected(Reset(), 0, ALL_FLAGS)
-    for answer in expect(design, _in_blocks(events)):
+    for answer in expect(design, _in_blocks(events, design.interface.samples_per_beat)):
         event = answer.event
         after = 1 if isinstance(event, Samples) else getattr(event, "after", None)
         if after is None:
@@ -66,10 +67,12 @@ def commands(
     yield from (held, writer.flag_check(before), writer.blank(Do.FINISH | Do.AT_REST))
 
 
-def _in_blocks(events: Iterable[Event]) -> Iterator[Event]:
+def _in_blocks(events: Iterable[Event], per_beat: int) -> Iterator[Event]:
+    size = _BLOCK * per_beat
     for event in events:
         if isinstance(event, Samples):
-            yield from (event[start : start + _BLOCK] for start in range(0, len(event.d), _BLOCK))
+            whole = event.in_beats(per_beat)
+            yield from (whole[start : start + size] for start in range(0, len(whole.d), size))
         else:
             yield event
 

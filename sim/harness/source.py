@@ -16,6 +16,7 @@ from .points import INSTANCE, Point
 
 TOP = "verify_harness"
 NO_POWER_UP_VALUES = "no_power_up_values"
+_REST_CLOCKS = 12
 
 _templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -58,7 +59,8 @@ def harness_source(
         field=interface.field_bits,
         controls=control_ports(design),
         status=status,
-        results=interface.results,
+        results=interface.fields_out,
+        rest_clocks=_REST_CLOCKS + len(design.structure.error.learning_stages),
         flags=FLAGS,
         registers=register_map(design),
         does={action.name: action.bit_length() - 1 for action in Do},

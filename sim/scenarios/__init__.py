@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...design import Design
-from ...design.structure import BackedOff, Idle, Kalman, Microphone, Sliced
+from ...design.receiver import Idle
+from ...design.structure import BackedOff, Kalman, Microphone, Sliced
 from ...signals.scenario import Scenario, Traffic
-from . import adaptation, control, counts, events, limits, lock, protection
+from . import adaptation, control, counts, events, limits, lock, protection, receiver
 from .script import LENGTHS, Script, check_length
 
 __all__ = ["ENTRIES", "LENGTHS", "catalogue", "check_length", "named_scenario"]
@@ -51,6 +52,9 @@ ENTRIES = {
     "slicer": _Entry(adaptation.slicer, _ROUGH, _has(Sliced)),
     "tones": _Entry(lock.tones, _ROUGH, _has(BackedOff)),
     "idle_link": _Entry(lock.idle_link, _ROUGH, _has(Idle)),
+    "blind_start": _Entry(receiver.blind_start, _ROUGH, lambda design: design.structure.blind),
+    "carrier": _Entry(receiver.carrier, _ROUGH, lambda design: design.structure.carrier),
+    "feedback": _Entry(receiver.feedback, _ROUGH, lambda design: design.structure.feedback),
     "each_input": _Entry(adaptation.each_input, applies=_several_inputs),
     "offsets": _Entry(adaptation.offsets, _ROUGH, _blocks_dc),
     "double_talk": _Entry(protection.double_talk, applies=_has(Kalman)),

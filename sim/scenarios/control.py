@@ -4,7 +4,7 @@ import numpy as np
 
 from ...golden.closed_loop import ClosedLoop
 from ...signals import channels, stimuli
-from ...signals.scenario import Read, Reset, Restart
+from ...signals.scenario import Read, Reset, Restart, Samples
 from .script import Script
 
 
@@ -17,7 +17,7 @@ def closed_loop(s: Script) -> None:
     primary = np.convolve(response, s.sparse())
     noise = channels.through(x * np.float64(s.sample.lsb), np.pad(primary, (s.lines.delay, 0)))
     outputs = ClosedLoop(s.design, response * 2**0.5).process(x, stimuli.to_codes(noise, s.sample))
-    s.send(x, outputs.e)
+    s.add(Samples(x, outputs.e))
 
 
 def path_filter(s: Script) -> None:

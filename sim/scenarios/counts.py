@@ -44,7 +44,8 @@ def counts(design: Design) -> list[Count]:
 
 
 def not_reached(design: Design, reach: int) -> tuple[str, ...]:
-    return tuple(str(count) for count in counts(design) if count.samples > reach)
+    updates = reach // design.structure.schedule.update_every
+    return tuple(str(count) for count in counts(design) if count.samples > updates)
 
 
 def counters(s: Script) -> None:
@@ -62,8 +63,9 @@ class _Stream:
 
     def __init__(self, s: Script) -> None:
         design, response = s.design, s.sparse()
-        self.strongest_tap = int(np.abs(response).argmax())
-        self.strongest_code = s.weight.code(response[self.strongest_tap] / 2)
+        strongest = int(np.abs(response).argmax())
+        self.strongest_tap = strongest * s.lines.parts
+        self.strongest_code = s.weight.code(response[strongest] / 2)
         level = min(max(design.steps.input_rms, 4 * s.sample.lsb), 0.5)
         x = s.pick([-level, level], (_CYCLE, s.lines.inputs))
         x *= s.rng.uniform(0.8, 1.2, x.shape)
@@ -73,7 +75,7 @@ class _Stream:
         clips = min(gain.max * gain.lsb / step for gain, step in gains)
         error = s.pick([-1, 1], _CYCLE) * min(level / 2, clips / 2)
         # Each gear halves the step, so the samples on each side of a shift are louder by as much.
-        line, tap = divmod(self.strongest_tap, s.lines.taps)
+        line, tap = divmod(strongest, s.lines.taps)
         for gear, shift in enumerate(s.structure.schedule.gear_shifts):
             at = s.structure.lead + shift - np.arange(2)
             x[(at - tap) % _CYCLE, line] = min(level * 2**gear, 1)
@@ -97,7 +99,7 @@ class _Stream:
 
 
 def _own_counts(s: Script, stream: _Stream) -> None:
-    design, reach = s.design, s.reach or COUNTER_REACH[s.length]
+    design, reach = s.design, (s.reach or COUNTER_REACH[s.length]) // s.every
     schedule = s.structure.schedule
     leaks = [schedule.leak.period, 2 * schedule.leak.period] if schedule.leak else []
     marks = [n for n in (*leaks, *(count.samples for count in counts(design))) if n <= reach]
@@ -120,7 +122,7 @@ def _own_counts(s: Script, stream: _Stream) -> None:
 def _counter_tops(s: Script, stream: _Stream) -> None:
     """Long periods; a long run also goes past the age's top."""
     top, periods = 2**s.design.steps.warmup_bits, np.repeat(_LONG_PERIODS, _LONG_PERIODS)
-    far = s.length == "long" and top <= COUNTER_REACH["long"]
+    far = s.length == "long" and top * s.every <= COUNTER_REACH["long"]
     count = (top if far else len(periods)) + s.landing + 16
     age = np.arange(count)
     ahead = np.clip(age + s.rng.integers(-1, 2, count), 0, top - 1)

@@ -12,11 +12,12 @@ _FRAME_CLOCKS = 2000
 
 
 def weight_access(s: Script) -> None:
-    taps = s.lines.total_taps
+    taps = s.weights
     s.add(Read())
     codes = s.uniform(s.weight, taps)
     for pattern in (codes, ~codes):
-        s.load_all(pattern)
+        for address, code in enumerate(pattern.tolist()):
+            s.add(Load(address, code, after=1 if address else None))
         s.add(Read(after=1))
     spare = tuple(range(taps, max(2, 1 << (taps - 1).bit_length())))[:64]
     for address in spare:
@@ -144,7 +145,8 @@ def frames(s: Script) -> None:
     response = s.sparse()
     for _ in range(4):
         s.add(_load(s, None))
-    count = min(s.scaled(300), s.scaled(_FRAME_CLOCKS) // s.design.timing.clocks_per_sample) + 6
+    clocks = s.design.timing.clocks_per_sample * s.every // s.design.timing.samples_per_clock
+    count = min(s.scaled(300), s.scaled(_FRAME_CLOCKS) // clocks) + 6
     x, d = s.echo(count, response)
     ends = np.unique([1, *s.rng.integers(2, count, 5)])
     for x_part, d_part in zip(np.split(x, ends), np.split(d, ends), strict=True):

@@ -23,7 +23,12 @@ def output_rails(s: Script) -> None:
         s.send([x], d, freeze=1)
         s.check_flags()
     if s.lines.total_taps > 1:
-        s.add(Load(s.lines.taps if s.lines.inputs > 1 else 1, -(1 << s.weight.fraction)))
+        s.add(
+            Load(
+                (s.lines.taps if s.lines.inputs > 1 else 1) * s.lines.parts,
+                -(1 << s.weight.fraction),
+            )
+        )
         for x in (-low // 2, -low // 2 + 1, low // 2 + 1, low // 2):
             s.send([0, x, x, 0], x > 0 and low, freeze=1)
             s.check_flags()
@@ -82,7 +87,9 @@ def weight_rails(s: Script) -> None:
             s.check_flags()
 
     # Each tap section in turn is the only one to refuse.
-    sections = s.rng.permutation(np.arange(0, taps, s.design.timing.taps_per_lane))
+    places = np.arange(s.weights)
+    firsts = places // s.lines.parts % s.design.timing.taps_per_lane == 0
+    sections = s.rng.permutation(places[firsts | (places >= taps * s.lines.parts)])
     s.send(np.full(s.lines.taps, x), 0, freeze=1)
     for address in sections[: s.scaled(64) * s.weight_access].tolist():
         s.add(Restart())
@@ -238,7 +245,7 @@ def _gain_codes(s: Script) -> None:
         x = s.uniform(s.sample, (1, s.lines.inputs))
         s.send(x, 1, revert_to_lms=1, mu_lms=even | 1 << shift - 1 | 1 << bit)
         s.send_noise(s.landing, freeze=1)
-        s.add(Read(tuple(range(min(s.lines.total_taps, 32)))))
+        s.add(Read(tuple(range(min(s.weights, 32)))))
 
 
 def _diverge(s: Script) -> None:

@@ -29,6 +29,7 @@ BLOCKS = {
     Role.MUXES: Block.muxes,
     Role.REGRESSOR_STORE: Block.muxes,
     Role.PATH_FILTER: Block.muxes,
+    Role.SECOND_LINE: Block.muxes,
     Role.UPDATE_MULTIPLIER: Block.update_multipliers,
     Role.WEIGHT_ADDER: Block.weight_adders,
     Role.WEIGHT_REGISTER: Block.weight_registers,

@@ -130,7 +130,7 @@ class Counter:
     def _tasks(
         self, drive: Drive, simulations: list[_Simulation], stretch: int, samples: int
     ) -> Iterator[Callable[[], Callable[[], None]]]:
-        words = len(word_edges(samples * self.design.timing.clocks_per_sample)) - 1
+        words = len(word_edges(self.design.timing.clocks_for(samples))) - 1
         chosen = _choose(len(simulations[0].schedule.runs), words, self.glitch_words, stretch)
         for traces, clocks in drive.advance(samples):
             sampled, chosen = chosen[:, : len(clocks)], chosen[:, len(clocks) :]

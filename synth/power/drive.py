@@ -32,8 +32,11 @@ class Drive:
     def __init__(self, design: Design, netlist: Netlist, runs: Sequence[Samples]) -> None:
         self._design, self._netlist, self._runs = design, netlist, runs
         self._simulator = Simulator(netlist)
-        self._samples = len(runs[0].d)
-        self._controls = [run.controls.columns(design.interface, self._samples) for run in runs]
+        interface, self._per_beat = design.interface, design.timing.samples_per_clock
+        self._fields = [run.fields(interface) for run in runs]
+        self._beats = len(self._fields[0])
+        columns = (run.controls.columns(interface, len(run.d)).items() for run in runs)
+        self._controls = [{name: c[:: self._per_beat] for name, c in own} for own in columns]
         self._checker = _Checker(design, netlist, runs)
         self._watch = np.append(np.arange(netlist.first_gate, dtype=np.uint32), self._checker.nets)
         self._fed = 0
@@ -52,8 +55,8 @@ class Drive:
     def advance(self, samples: int) -> Iterator[tuple[Words, NDArray[np.int64]]]:
         """Feed samples. Yields trace words, shaped (runs, words, nets), and their clocks."""
         period, sources = self._design.timing.clocks_per_sample, self._netlist.first_gate
-        edges = word_edges(samples * period) + self._fed * period
-        self._fed += samples
+        edges = word_edges(samples // self._per_beat * period) + self._fed * period
+        self._fed += samples // self._per_beat
         step = max(min(_CLOCKS_AT_ONCE, _WORDS_AT_ONCE // sources) // CLOCKS_PER_WORD, 1)
         for first in range(0, len(edges) - 1, step):
             part = edges[first : first + step + 1]
@@ -72,9 +75,9 @@ class Drive:
         timing = self._design.timing
         idle = self._idle.repeat(timing.latency + timing.clocks_per_sample, axis=0)
         self._checker.take(self._simulator.run(idle, self._checker.nets))
-        if self._checker.taken != self._samples:
+        if self._checker.taken != self._beats:
             raise CheckError(
-                f"the gate netlist gave {self._checker.taken} results for {self._samples} samples"
+                f"the gate netlist gave {self._checker.taken} results for {self._beats} samples"
             )
 
     def _write_settings(self) -> None:
@@ -104,7 +107,7 @@ class Drive:
         span = slice(sample[0], sample[-1] + 1)
         words = self._idle.repeat(span.stop - span.start, axis=0)
 
-        fields = np.stack([np.column_stack([run.x[span], run.d[span]]) for run in self._runs], 2)
+        fields = np.stack([run[span] for run in self._fields], 2)
         data = [pack(field, design.interface.field_bits) for field in fields.swapaxes(0, 1)]
         words[:, self._columns("s_axis_tdata")] = np.hstack(data)
         for port in self._controls[0].keys() & self._netlist.inputs.keys():
@@ -125,23 +128,26 @@ class Drive:
 class _Checker:
     def __init__(self, design: Design, netlist: Netlist, runs: Sequence[Samples]) -> None:
         interface = design.interface
-        fields = np.split(netlist.outputs["m_axis_tdata"], len(interface.fields_out))
-        ports = [*fields, *(netlist.outputs[status.name] for status in interface.status)]
-        self._results = interface.results
+        self._results = interface.fields_out
+        ports = [netlist.outputs[f.port][f.low :][: interface.width_of(f)] for f in self._results]
         self._edges = np.cumsum([1, *map(len, ports)])
         self.nets = np.concatenate([netlist.outputs["m_axis_tvalid"], *ports])
-        self._expected = [CompiledModel(design).process(r.x, r.d, r.controls) for r in runs]
+        self._expected = [
+            CompiledModel(design).process(r.x, r.d, r.controls).fields(interface) for r in runs
+        ]
         self.taken = 0
 
     def take(self, seen: Words) -> None:
         results = seen[seen[:, 0] != 0]
         span = slice(self.taken, self.taken + len(results))
-        if span.stop > len(self._expected[0].y) or np.any(results[:, 0] != ALL):
+        if span.stop > len(self._expected[0][self._results[0].name]) or np.any(
+            results[:, 0] != ALL
+        ):
             raise CheckError(f"the gate netlist gave a stray result after sample {self.taken}")
         faults = []
-        for place, (name, fixed) in enumerate(self._results.items()):
-            expected = np.column_stack([getattr(run, name)[span] for run in self._expected])
-            got = unpack(results[:, slice(*self._edges[place : place + 2])], signed=fixed.signed)
+        for place, field in enumerate(self._results):
+            expected = np.column_stack([run[field.name][span] for run in self._expected])
+            got = unpack(results[:, slice(*self._edges[place : place + 2])], signed=field.is_sample)
             # Spare simulations repeat the runs from other power-up values.
             expected = expected[:, np.arange(got.shape[1]) % expected.shape[1]]
             for row, run in np.argwhere(got != expected)[:1]:
@@ -150,6 +156,6 @@ class _Checker:
             sample, place, wanted, given = min(faults)
             raise CheckError(
                 f"the gate netlist differs from the model at sample {sample}: "
-                f"{list(self._results)[place]} should be {wanted} and is {given}"
+                f"{self._results[place].name} should be {wanted} and is {given}"
             )
         self.taken = span.stop

@@ -1,6 +1,6 @@
 """A design's activity and energy on some stimuli. It writes no files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +48,7 @@ class NetActivity:
 def affordable_samples(design: Design, netlist: Netlist) -> int:
     """How many samples take about half a minute; always enough to fill the delay lines twice."""
     fill = design.structure.lines.taps + design.structure.lead
-    return max(int(_GATE_CLOCKS / netlist.cells / design.timing.clocks_per_sample), 2 * fill)
+    return max(int(_GATE_CLOCKS / netlist.cells / design.timing.sample_period), 2 * fill)
 
 
 def default_stimuli(
@@ -60,10 +60,12 @@ def default_stimuli(
 ) -> Stimuli:
     """Long enough for the filter to settle in the first half, if that is affordable."""
     if samples is None:
-        settling = design.structure.schedule.settling + design.structure.lines.delay
-        wanted = max(_SAMPLES, _SAMPLES_PER_TAP * design.total_taps, 2 * settling)
+        schedule = design.structure.schedule
+        settling = schedule.settling * schedule.update_every + design.structure.lines.delay
+        wanted = max(_SAMPLES, _SAMPLES_PER_TAP * design.total_taps) * schedule.update_every
+        wanted = max(wanted, 2 * settling)
         samples = min(int(wanted), affordable_samples(design, netlist), MAX_SAMPLES)
-    work = samples * design.timing.clocks_per_sample * netlist.cells
+    work = design.timing.clocks_for(samples) * netlist.cells
     count = 8 if work < _GATE_CLOCKS / 4 else 4
     return job_of(design).power_stimuli(samples, count, channel, pam_spacing)
 
@@ -81,17 +83,23 @@ def estimate(
 
     Raises `CheckError` if any output of the netlist differs from the model's.
     """
-    if stimuli.samples < MIN_SAMPLES:
-        raise InputError(f"power needs {MIN_SAMPLES} samples or more, and has {stimuli.samples}")
+    per_beat = design.timing.samples_per_clock
+    if stimuli.samples < (fewest := MIN_SAMPLES * per_beat):
+        raise InputError(f"power needs {fewest} samples or more, and has {stimuli.samples}")
+    beats = stimuli.samples // per_beat
+    stimuli = replace(
+        stimuli, x=stimuli.x[:, : beats * per_beat], d=stimuli.d[:, : beats * per_beat]
+    )
     costs = net_costs(netlist)
     glitches = GlitchSimulator(netlist, costs.ticks(netlist.library.tick))
-    period = design.timing.clocks_per_sample
+    period = design.timing.sample_period
 
-    stretches, glitch_words = _effort(netlist.cells * glitches.longest_path, stimuli)
-    edges = np.arange(stretches + 1) * stimuli.samples // stretches
+    stretches, glitch_words = _effort(netlist.cells * glitches.longest_path, beats, len(stimuli.d))
+    edges = np.arange(stretches + 1) * beats // stretches * per_beat
     steady = stretches // 2
     headline = 0 if stimuli.recorded else steady
-    switch = min(int(edges[stretches // 4]), 2**design.steps.warmup_bits - 1)
+    every = design.structure.schedule.update_every
+    warmup = min(int(edges[stretches // 4]) // every, 2**design.steps.warmup_bits - 1)
 
     job = job_of(design)
     taken = [(x, job.d_at_the_core(x, d)) for x, d in zip(stimuli.x, stimuli.d, strict=True)]
@@ -101,7 +109,7 @@ def estimate(
 
     schedules = {"own": Schedule(runs(Controls()), nets_from=headline)}
     if modes and design.structure.update.proportionate:
-        schedules["paper"] = Schedule(runs(Controls(warmup=switch, lms_period=0)))
+        schedules["paper"] = Schedule(runs(Controls(warmup=warmup, lms_period=0)))
         schedules["lms"] = Schedule(runs(Controls(lms_period=1)), first=steady)
     counter = Counter(design, netlist, costs, glitches, glitch_words if target == "gates" else 0)
     with progress("Simulating the gates", stretches) as advance:
@@ -111,9 +119,9 @@ def estimate(
     experiment = None
     if "paper" in activities:
         ssslms, lms = (summary.measurement(activities[name], steady) for name in ("paper", "lms"))
-        experiment = Experiment(switch, summary.timeline(activities["paper"]), ssslms, lms)
+        experiment = Experiment(warmup * every, summary.timeline(activities["paper"]), ssslms, lms)
     samples = len(stimuli.d) * int(edges[-1] - edges[headline])
-    nets, glitch_share = _net_activity(own, headline, samples * period)
+    nets, glitch_share = _net_activity(own, headline, design.timing.clocks_for(samples))
     size = area(netlist, costs)
     weights, misalignment, warnings = _adaptation(design, stimuli)
     if target == "gates" and clock_mhz * size.longest_path_ns > 1000:
@@ -129,7 +137,7 @@ def estimate(
         recorded=stimuli.recorded,
         samples=stimuli.samples,
         stimuli=len(stimuli.d),
-        results_checked=stimuli.d.size * len(schedules),
+        results_checked=len(stimuli.d) * stimuli.samples * len(schedules),
         area=size,
         nets=netlist.nets - 2,
         flops=len(netlist.flop_data),
@@ -149,12 +157,12 @@ def estimate(
     return result, nets
 
 
-def _effort(gate_ticks: int, stimuli: Stimuli) -> tuple[int, int]:
+def _effort(gate_ticks: int, beats: int, stimuli: int) -> tuple[int, int]:
     """The stretches of the run, and the trace words of each on which glitches are counted."""
     words = _GATE_TICKS / gate_ticks
-    stretches = _STRETCHES if min(words, stimuli.samples / 8) >= _STRETCHES else _FEW_STRETCHES
+    stretches = _STRETCHES if min(words, beats / 8) >= _STRETCHES else _FEW_STRETCHES
     # The three schedules cover two and a half runs. Each stimulus has a turn in the steady state.
-    least = -(-2 * len(stimuli.d) // stretches)
+    least = -(-2 * stimuli // stretches)
     return stretches, max(min(int(words / (2.5 * stretches)), _MOST_WORDS), least)
 
 

@@ -177,7 +177,7 @@ class PowerResult:
 
     @property
     def sample_rate_mhz(self) -> float:
-        return self.clock_mhz / self.design.timing.clocks_per_sample
+        return self.clock_mhz / self.design.timing.sample_period
 
     @property
     def power_mw(self) -> float:
@@ -186,7 +186,7 @@ class PowerResult:
     @property
     def toggle_rates(self) -> dict[str, float]:
         """The share of clocks on which the mean net and the mean flip-flop change."""
-        total, clocks = self.headline.total, self.design.timing.clocks_per_sample
+        total, clocks = self.headline.total, self.design.timing.sample_period
         return {
             "nets": total.toggles / clocks / self.nets,
             "registers": total.flop_toggles / clocks / self.flops,

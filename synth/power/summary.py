@@ -23,7 +23,7 @@ class Summary:
         netlist: Netlist,
         costs: Costs,
         edges: NDArray[np.int64],
-        clocks_per_sample: int,
+        clocks_per_sample: float,
         clock_mhz: float,
     ) -> None:
         self._edges = edges

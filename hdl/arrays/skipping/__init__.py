@@ -6,6 +6,8 @@ from .late import LateSkipping
 from .mask import Skipping
 from .none import NoSkipping
 
+__all__ = ["Skipping", "make_skipping"]
+
 
 def make_skipping(formats: Formats, build: kinds.Build) -> NoSkipping:
     match build.skipping:

@@ -65,6 +65,7 @@ class Skipping(NoSkipping):
         return update | {"skip_mask": wire(m, "skip_mask", mask)}
 
     def add_multiplier(self, m: Module, tap: Any, stages: StageNames, gated: bool) -> Any:
+        """A block with the ports of the tap's update multiplier, whose product rounds alike."""
         multiplier = add_block(m, Role.SKIPPING, SkippingMultiplier(self.formats, stages, gated))
         m.d.comb += multiplier.mask.eq(tap.skip_mask)
         return multiplier

@@ -5,9 +5,6 @@ from typing import Any
 from amaranth import Module, Value
 
 from ....design.formats import Formats
-from ...multiplier import Multiplier
-from ...roles import Role, add_block
-from ...stages import StageNames
 
 
 class NoSkipping:
@@ -22,7 +19,3 @@ class NoSkipping:
     def share(self, m: Module, update: dict[str, Value]) -> dict[str, Value]:
         """An array's `mu_e`, `adapt` and `leak` as its taps must get them, with `shared`."""
         return update
-
-    def add_multiplier(self, m: Module, tap: Any, stages: StageNames, gated: bool) -> Any:
-        """The tap's update multiplier, or a block with its ports whose product rounds alike."""
-        return add_block(m, Role.UPDATE_MULTIPLIER, Multiplier(self.bits, self.bits, stages, gated))

@@ -2,18 +2,18 @@
 
 from collections import deque
 
-from ..design.structure import Idle
+from ...design.receiver import Idle
 
 
 class IdleDetector:
-    def __init__(self, rule: Idle) -> None:
+    def __init__(self, rule: Idle, parts: int) -> None:
         self._rule, self._repeats = rule, 0
-        self._symbols = deque([0] * rule.period)
+        self._symbols = deque([[0] * parts] * rule.period)
 
     @property
     def idle(self) -> bool:
         return self._repeats >= self._rule.run
 
-    def observe(self, symbol: int) -> None:
+    def observe(self, symbol: list[int]) -> None:
         self._symbols.append(symbol)
         self._repeats = self._repeats + 1 if symbol == self._symbols.popleft() else 0
