@@ -74,7 +74,8 @@ class Core(wiring.Component):
         feed(m, schedule.mode, array.mode, error.mode, step.mode)
         feed(m, error.for_step, step.error)
         feed(m, step.mu_e, array.mu_e)
-        feed(m, step.join(m, Neighbours(inputs, array, error)), outputs.result, flags.result)
+        result = step.join(m, Neighbours(inputs, array, error, schedule.mode))
+        feed(m, result, outputs.result, flags.result)
         feed(m, array.event, schedule.event, error.event, flags.event)
         refused = array.refused
         if structure.feedback:

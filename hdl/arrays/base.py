@@ -54,7 +54,7 @@ class Array(wiring.Component):
             "samples": In(signatures.samples(structure, per_beat)),
             "mode": In(signatures.only(signatures.mode(structure), *self.mode_members)),
             "sum": Out(signatures.strobed(total)),
-            **signatures.earlier("sum", Out(signatures.strobed(total)), per_beat),
+            **signatures.earlier("sum", Out(signatures.outputs(value=total)), per_beat),
             **(magnitudes if structure.step.needs_magnitudes else {}),
             "mu_e": In(signatures.strobed(word(formats.gain_lms, structure.parts))),
             "refused": Out(1),

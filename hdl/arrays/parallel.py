@@ -119,16 +119,13 @@ class Parallel(Array):
         if has_second_line(structure, kind):
             self._chain(m, stages, taps, "second", self.second_samples(m))
 
-        valid = stages.valid("valid", self.samples.start, *self.stages)
+        m.d.comb += self.sum.valid.eq(stages.valid("valid", self.samples.start, *self.stages))
         terms = zip(*(signatures.in_beat(tap, "term") for tap in taps), strict=True)
         for sample, (port, own) in enumerate(
             zip(signatures.in_beat(self, "sum"), terms, strict=True)
         ):
             trees = self.add_trees(m, "adder_tree" + f"_{sample}" * (port is not self.sum), own)
-            m.d.comb += [
-                port.value.eq(joined([tree.total for tree in trees])),
-                port.valid.eq(valid),
-            ]
+            m.d.comb += port.value.eq(joined([tree.total for tree in trees]))
         refusals = stages.end("refusals", Cat(tap.refused for tap in taps), "gather")
         m.d.comb += self.refused.eq(refusals.any())
         if structure.step.needs_magnitudes:

@@ -20,5 +20,6 @@ def make_errors(structure: kinds.Structure, build: Build, upstream: StageNames) 
     """One for each sample of a beat. The core learns only from the last."""
     kind = _RULES[type(structure.error)]
     last = Receiver if kind is Sliced else kind
-    earlier = [kind(structure, build, upstream) for _ in range(build.array.samples_per_beat - 1)]
+    others = range(build.array.samples_per_beat - 1)
+    earlier = [kind(structure, build, upstream, last=False) for _ in others]
     return [*earlier, last(structure, build, upstream)]

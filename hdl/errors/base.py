@@ -28,7 +28,11 @@ class Error(wiring.Component):
     last_stages: ClassVar[StageNames] = ("subtract",)
     """Those after y."""
 
-    def __init__(self, structure: Structure, build: Build, upstream: StageNames) -> None:
+    def __init__(
+        self, structure: Structure, build: Build, upstream: StageNames, *, last: bool = True
+    ) -> None:
+        """Only that of a beat's `last` sample keeps track of when it is valid."""
+        self._strobe = {"valid": 1} if last else {}
         self.structure, self.build, self.upstream = structure, build, upstream
         self.stages = registered(build.array, structure.error.stages)
         self.learning_stages = registered(build.array, structure.error.learning_stages)
@@ -39,9 +43,12 @@ class Error(wiring.Component):
     def ports(self) -> dict[str, Any]:
         structure, sample = self.structure, signatures.sample_word(self.structure)
         status = dict.fromkeys(self.decisions, sample)
-        result = signatures.outputs(valid=1, y=sample, e=sample, y_clipped=1, e_clipped=1, **status)
+        result = signatures.outputs(
+            **self._strobe, y=sample, e=sample, y_clipped=1, e_clipped=1, **status
+        )
+        total = word(structure.formats.total, structure.parts)
         return {
-            "sum": In(signatures.strobed(word(structure.formats.total, structure.parts))),
+            "sum": In(signatures.outputs(**self._strobe, value=total)),
             "reference": In(signatures.outputs(d=sample, **dict.fromkeys(self.pins, 1))),
             "result": Out(result),
             "mode": In(Signature({})),
@@ -84,8 +91,10 @@ class Error(wiring.Component):
             *(self.subtract(m, *t, own) for t, own in zip(targets, split(y, parts), strict=True)),
             strict=True,
         )
+        if self._strobe:
+            valid = stages.valid("valid", self.sum.valid, *structure.error.stages)
+            m.d.comb += self.result.valid.eq(valid)
         m.d.comb += [
-            self.result.valid.eq(stages.valid("valid", self.sum.valid, *structure.error.stages)),
             self.result.y.eq(stages.carry("y", y, "subtract")),
             self.result.e.eq(stages.end("e", joined(e), "subtract")),
             self.result.y_clipped.eq(stages.carry("y_clipped", y_clipped, *self.last_stages)),

@@ -156,7 +156,7 @@ class Receiver(Sliced):
         names = structure.error.stages + structure.error.learning_stages
         first, last = names.index(Carrier.stages[0]) + 1, len(names) - len(TURN_STAGES)
         phasor = stages.carry("phasor", loop.phasor, *names[first:last])
-        parts = turned(m, self.build.array, "error", e, phasor, names[last:], back=False)
+        parts = turned(m, self.build.array, "e_turned", e, phasor, names[last:], back=False)
         e, _ = limited(m, "turned_error", parts, structure.formats.sample.bits)
         return stages.end("turned_error", e, names[-1])
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib import wiring
-from amaranth.lib.wiring import In, Out, Signature, connect
+from amaranth.lib.wiring import In, Out, Signature
 
 from ...design import structure as kinds
 from ...design.build import Array
@@ -16,6 +16,12 @@ from ..stages import Stages
 from ..words import split
 from .base import Neighbours
 from .fixed import Fixed
+
+
+def _heard(structure: kinds.Structure) -> Signature:
+    """Each part of each input's newest sample, in the beats whose turn it is to adapt."""
+    x = Out(shape(structure.formats.sample)).array(structure.lines.inputs * structure.parts)
+    return Signature({"start": Out(1), "x": x})
 
 
 class ToneMeter(wiring.Component):
@@ -32,10 +38,9 @@ class ToneMeter(wiring.Component):
     def __init__(self, structure: kinds.Structure, array: Array) -> None:
         assert isinstance(structure.step, kinds.BackedOff)
         self._rule, self._array = structure.step, array
-        x = Out(shape(structure.formats.sample)).array(structure.lines.inputs * structure.parts)
         super().__init__(
             {
-                "samples": In(Signature({"start": Out(1), "x": x})),
+                "samples": In(_heard(structure)),
                 "halvings": Out(len(self._rule.thresholds)),
             }
         )
@@ -81,23 +86,21 @@ class BackedOff(Fixed):
     or a tone, on which a delayed update would be unstable."""
 
     def ports(self, error: Error) -> dict[str, Any]:
-        mode = signatures.only(signatures.mode(self.structure), "mu", "adapt", "turn")
-        samples = signatures.samples(self.structure, self.array.samples_per_beat)
-        return super().ports(error) | {"mode": In(mode), "samples": In(samples)}
+        return super().ports(error) | {"samples": In(_heard(self.structure))}
 
     def join(self, m: Module, neighbours: Neighbours) -> Any:
-        connect(m, neighbours.inputs.samples, self.samples)
+        structure, samples = self.structure, neighbours.inputs.samples
+        newest = samples.x[-structure.lines.inputs :]
+        parts = [part for x in newest for part in split(x, structure.parts)]
+        m.d.comb += [port.eq(part) for port, part in zip(self.samples.x, parts, strict=True)]
+        turns = structure.schedule.update_every > 1
+        start = samples.start & neighbours.mode.turn if turns else samples.start
+        m.d.comb += self.samples.start.eq(start)
         return super().join(m, neighbours)
 
     def mu(self, m: Module, stages: Stages) -> Value:
         meter = add_block(m, Role.LEVEL_METER, ToneMeter(self.structure, self.array), "tone_meter")
-        # It follows only the newest samples, and only of the beats whose turn it is.
-        structure, start = self.structure, self.samples.start
-        newest = self.samples.x[-structure.lines.inputs :]
-        parts = [part for x in newest for part in split(x, structure.parts)]
-        m.d.comb += [port.eq(part) for port, part in zip(meter.samples.x, parts, strict=True)]
-        turns = structure.schedule.update_every > 1
-        m.d.comb += meter.samples.start.eq(start & self.mode.turn if turns else start)
+        signatures.feed(m, self.samples, meter.samples)
         *early, last = self.upstream
         full = mu = stages.carry("mu", self.mode.mu, *early)
         halvings = stages.carry("halvings", meter.halvings, *early[meter.latency :])

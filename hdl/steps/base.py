@@ -26,6 +26,7 @@ class Neighbours(NamedTuple):
     inputs: Any
     array: Any
     error: Error
+    mode: Any
 
 
 class Step(wiring.Component):

@@ -82,7 +82,8 @@ def test_only_a_core_that_needs_a_guard_has_one():
     assert isinstance(equaliser.structure.step, BackedOff) and equaliser.structure.idle
     for architecture in ("parallel", "folded"):
         structure = equaliser.replace(architecture=architecture).structure
-        assert not isinstance(structure.step, BackedOff) and not structure.idle
+        assert not isinstance(structure.step, BackedOff) and structure.idle
+    assert not load_design("fast").structure.idle
     timid = Design(architecture="pipelined", mu_lms=2**-12, mu_ssslms=2**-12)
     assert not isinstance(timid.structure.step, BackedOff)
 

@@ -18,7 +18,7 @@ from ssslms.sim.scenarios.conversation import conversation
 def random_block(rng, design):
     count = int(rng.integers(0, 60))
     sample, mu_top = design.formats.sample, 2**design.structure.step.mu_bits
-    shape = (count, design.inputs + 1)
+    shape = (count, design.structure.lines.columns + design.parts)
     if rng.random() < 0.25:
         codes = rng.choice([sample.min, sample.max, 0, -1], shape)
     else:
@@ -34,7 +34,8 @@ def random_block(rng, design):
             warmup=rng.integers(0, 100),
             lms_period=rng.integers(0, 5),
         )
-    return codes[:, :-1], codes[:, -1], controls
+    d = codes[:, -2:] if design.complex else codes[:, -1]
+    return codes[:, : -design.parts], d, controls
 
 
 def run_both(plain, compiled, *block):
@@ -61,7 +62,7 @@ def test_the_compiled_model_equals_the_plain_one(seed):
         arguments = []
         if event == "load":
             code = rng.choice([weight.min, weight.max, rng.integers(weight.min, weight.max)])
-            arguments = [int(rng.integers(0, design.total_taps + 1)), int(code)]
+            arguments = [int(rng.integers(0, design.weight_count + 1)), int(code)]
         for model in (plain, compiled) if event else ():
             getattr(model, event)(*arguments)
 

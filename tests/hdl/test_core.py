@@ -5,7 +5,7 @@ import pytest
 from amaranth.sim import Simulator
 from ssslms.golden.model import Model
 from ssslms.hdl.core import Core
-from ssslms.signals.scenario import Controls
+from ssslms.signals.scenario import Controls, Samples
 from ssslms.signoff.random_designs.draw import random_design
 
 
@@ -27,10 +27,14 @@ def test_the_core_matches_the_model_and_its_stated_timing(seed):
 
     async def stream(ctx, stall):
         count = 25
-        codes = rng.integers(sample.min, sample.max + 1, (count, design.inputs + 1))
-        codes >>= rng.integers(0, 3)
+        rows, shift = count * timing.samples_per_clock, rng.integers(0, 3)
+        shapes = (rows, design.structure.lines.columns), (rows, 2) if design.complex else rows
+        x, d = (rng.integers(sample.min, sample.max + 1, shape) >> shift for shape in shapes)
+        codes = Samples(x, d).fields(design.interface)
         pins = {name: rng.random(count) < 0.2 for name in ("freeze", "revert_to_lms", "train")}
-        want = model.process(codes[:, :-1], codes[:, -1], Controls(**pins))
+        controls = Controls(**{n: pin.repeat(timing.samples_per_clock) for n, pin in pins.items()})
+        want = model.process(x, d, controls).fields(design.interface)
+        data = [each for each in design.interface.fields_out if each.port == "m_axis_tdata"]
         accepted, taken, got = [], [], []
         for clock in range(count * 8 * timing.clocks_per_sample + 40):
             n = min(len(accepted), count - 1)
@@ -44,12 +48,12 @@ def test_the_core_matches_the_model_and_its_stated_timing(seed):
                 accepted.append(clock)
             if ctx.get(core.m_axis_tvalid & core.m_axis_tready):
                 word = ctx.get(core.m_axis_tdata)
-                got.append((signed(word, field), signed(word >> field, field)))
+                got.append(tuple(signed(word >> each.low, field) for each in data))
                 taken.append(clock)
             await ctx.tick()
             if len(got) == count:
                 break
-        assert got == list(zip(want.y, want.e, strict=True))
+        assert got == list(zip(*(want[each.name] for each in data), strict=True))
         if not stall:
             assert set(np.diff(accepted)) == {timing.clocks_per_sample}
             assert set(np.subtract(taken, accepted)) == {timing.latency}
@@ -70,7 +74,7 @@ def test_the_core_matches_the_model_and_its_stated_timing(seed):
         assert ctx.get(core.s_axis_tready)
         for stall in (0, 0.5):
             await stream(ctx, stall)
-            load = int(rng.integers(design.total_taps)), int(rng.integers(weight.min, weight.max))
+            load = int(rng.integers(design.weight_count)), int(rng.integers(weight.min, weight.max))
             model.load(*load)
             await event(ctx, core.weight_load, *load)
             await stream(ctx, stall)

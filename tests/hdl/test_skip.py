@@ -25,7 +25,7 @@ class Update(wiring.Component):
             signed(design.weight_bits),
         )
         self.regressor, self.shared_mu_e = Signal(operand), Signal(operand)
-        self.adder = WeightAdder(design.formats)
+        self.adder = WeightAdder(design.formats, 2 * design.weight_bits)
         super().__init__({"mu_e": wiring.Out(operand), **self.skipping.shared})
 
     def elaborate(self, platform):

@@ -45,7 +45,7 @@ def test_every_port_and_net_is_used(name, simulator, tmp_path):
     )
     unused = set(re.findall(r"Signal is not used: '(?:tap_\d+_)?(\w+)'", lint.stderr))
     # The last tap's x goes nowhere, and every core has the same two pins.
-    assert unused - {"filtered_out"} == {"x_out"} | (
+    assert unused - {"second_out"} == {"x_out"} | (
         {"revert_to_lms"} if design.update == "lms" else set()
     )
 

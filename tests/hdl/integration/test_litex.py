@@ -29,11 +29,12 @@ def adapter(design, module):
 
     sent, taken = place_in_packet(sink), place_in_packet(source)
     framed = (source.first == (taken == 0)) & (source.last == (taken == 2))
-    results = [migen.Signal((bits, True)) for _ in interface.fields_out]
+    names = [field.name for field in interface.fields_out if field.port == "m_axis_tdata"]
+    results = [migen.Signal((bits, True)) for _ in names]
     top.comb += sink.last.eq(sent == 2)
     for n, name in enumerate(interface.fields_in):
         top.comb += getattr(sink, name).eq(outer["s_axis_tdata"][n * bits : (n + 1) * bits])
-    for result, name in zip(results, interface.fields_out, strict=True):
+    for result, name in zip(results, names, strict=True):
         top.comb += result.eq(getattr(source, name))
 
     inner = {"clk": domain.clk, "rst": domain.rst, "m_axis_tdata": migen.Cat(*results)}

@@ -122,7 +122,7 @@ def test_vivado_is_told_of_every_interface(design_with, tmp_path):
 
 
 def test_rams_and_kept_registers_are_marked_for_each_vendor(tmp_path):
-    verilog = generate(Design(taps=2, architecture="pipelined", bulk_delay=40), output=tmp_path)
+    verilog = generate(Design(taps=2, architecture="pipelined", bulk_delay=100), output=tmp_path)
     marked = re.findall(r"\(\* (.*) \*\)\s+reg .*(\]?);", verilog.verilog.read_text())
     assert {marks for marks, _ in marked} == {
         'keep = "true", preserve',
