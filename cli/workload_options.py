@@ -9,8 +9,13 @@ ChannelOption = Annotated[
     typer.Option(
         "--channel",
         metavar="FILE[:COLUMN]",
-        help="An impulse response, one tap a row. Repeat it for each input.",
+        help="An impulse response, one tap a row, or a Touchstone file with --baud. "
+        "Repeat it for each input.",
     ),
+]
+BaudOption = Annotated[
+    str | None,
+    typer.Option("--baud", metavar="RATE", help="A Touchstone channel's symbol rate: 10.3125G."),
 ]
 XOption = Annotated[
     list[str] | None,
@@ -35,8 +40,8 @@ TrainOption = Annotated[
     int | None,
     typer.Option(
         metavar="N",
-        help="Train an equaliser on the first N symbols of d (default: all), then on its own "
-        "decisions.",
+        help="Train an equaliser on the first N symbols of d (default: all, or none if it is "
+        "blind), then on its own decisions.",
     ),
 ]
 SnrOption = Annotated[

@@ -9,10 +9,13 @@ from ..common.errors import InputError
 from ..common.progress import progress
 from ..design import Design
 from ..hdl.export import export
+from ..jobs.made_up import Stimuli
 from ..report.folders import design_record, evidence_folder, note_other_core
 from ..report.power import write_report
 from ..signals.coding import REALS, Coding
 from ..signals.files import listed
+from ..studies.workload_files import WorkloadFiles
+from ..studies.workloads import Use
 from ..synth.cells.liberty import read_liberty
 from ..synth.netlist.mapping import synthesise
 from ..synth.netlist.verilog import structural_verilog
@@ -37,7 +40,8 @@ def power(
     codes: bool = False,
     coding: Coding = REALS,
     samples: int | None = None,
-    channel: str | None = None,
+    channel: str | Path | None = None,
+    baud: float | str | None = None,
     pam_spacing: float | None = None,
     liberty: str | Path | Sequence[str | Path] | None = None,
     clock_mhz: float = DEFAULT_CLOCK_MHZ,
@@ -47,17 +51,22 @@ def power(
 ) -> PowerResult:
     """Measure the core on the files `x` and `d`, or else on built-in stimuli.
 
-    `channel` and `pam_spacing` vary the built-in stimuli. An FPGA `target` gives activity and no
-    energy. `netlist` also writes the gates and their SAIF. docs/power.md has the rest.
-    Raises `CheckError` if the netlist's outputs differ from the model's.
+    `channel`, a kind or a file, and `pam_spacing` vary the built-in stimuli. An FPGA `target` gives
+    activity and no energy. `netlist` also writes the gates and their SAIF. docs/power.md has the
+    rest. Raises `CheckError` if the netlist's outputs differ from the model's.
     """
-    target, channel = target.lower(), channel and channel.lower()
-    check_options(design, samples, channel, pam_spacing, clock_mhz, target)
+    # A kind is a plain word, and a file has a suffix.
+    kind = str(channel).lower() if channel and not Path(channel).suffix else None
+    check_options(design, samples, kind, pam_spacing, clock_mhz, target := target.lower())
+    own = WorkloadFiles(None if kind else channel, baud=baud)
+    if own.channel and pam_spacing:
+        raise InputError("--pam-spacing is for the built-in channels: drop it, or the file")
     if target != "gates" and (liberty or netlist):
         raise InputError(f"--liberty and --netlist are for --target gates, not {target}")
     recording = open_signals(design, x, d, coding.with_codes(codes))
     if recording and (channel or pam_spacing):
         raise InputError("--channel and --pam-spacing vary the built-in stimuli: drop them, or --x")
+    workload, channel_paths = own.open(design) if own.channel else (None, ())
     libraries = listed(liberty)
     library = read_liberty(*libraries) if libraries else None
 
@@ -65,7 +74,7 @@ def power(
     names["log"] = "power-yosys.log"
     if netlist:
         names |= {"netlist": f"{design.name}.gates.v", "netlist_saif": f"{design.name}.gates.saif"}
-    inputs = [*(recording.paths if recording else ()), *map(Path, libraries)]
+    inputs = [*(recording.paths if recording else ()), *channel_paths, *map(Path, libraries)]
     core = export(design)
     verilog = core.text
     note_other_core(design, output, verilog)
@@ -85,7 +94,11 @@ def power(
                     "--samples takes more, and longer"
                 )
         else:
-            stimuli = default_stimuli(design, gates, samples, channel, pam_spacing)
+            stimuli = default_stimuli(design, gates, samples, kind, pam_spacing)
+            if workload:
+                runs = workload.trials(design, Use.TEST, len(stimuli.d), stimuli.samples)
+                text = f"made-up signals through {channel_paths[0].name}"
+                stimuli = Stimuli.of(text, runs, design.formats.sample)
         result, activity = estimate(design, gates, stimuli, clock_mhz=clock_mhz, target=target)
         result = replace(result, files=files, warnings=(*warnings, *result.warnings))
 

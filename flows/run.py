@@ -30,8 +30,9 @@ def run(
 ) -> RunResult:
     """Filter the files `x` and `d`, each `FILE` or `FILE:CHANNEL`, and write the output folder.
 
-    An enhancer needs no d. An equaliser trains on the first `train` symbols of d (default: all),
-    and then follows its own decisions. `compare` adds floating-point LMS, NLMS and IPNLMS.
+    An enhancer or a blind core needs no d. An equaliser trains on the first `train` symbols of d
+    (default: all, or none if it is blind), and then follows its own decisions. `compare` adds
+    floating-point filters.
 
     For active noise control, d is the noise while the loudspeaker is silent, and the loop is closed
     through the response in the file `true_path`, or else through the design's `secondary_path`.

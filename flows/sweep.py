@@ -40,6 +40,7 @@ def sweep(
     target: str | None = None,
     device: str | None = None,
     channel: Specs = None,
+    baud: float | str | None = None,
     x: Specs = None,
     d: str | Path | None = None,
     codes: bool = False,
@@ -63,7 +64,7 @@ def sweep(
         )
     points = expand(design, vary if isinstance(vary, Mapping) else parse_axes(vary))
     goal = goal_from(erle_db, misalignment_db) or DEFAULT_GOAL
-    files = WorkloadFiles(channel, x, d, coding.with_codes(codes), snr_db, seed)
+    files = WorkloadFiles(channel, x, d, coding.with_codes(codes), snr_db, seed, baud)
     planned = plan(design, points, files, goal, skip, target, device, local=not scheduler)
     root = root_of(design, output)
     table = Table(planned, Journal(root, design.name, [*design.sources, *planned.inputs]))

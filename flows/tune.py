@@ -22,6 +22,7 @@ def tune(
     design: Design,
     *,
     channel: Specs = None,
+    baud: float | str | None = None,
     x: Specs = None,
     d: str | Path | None = None,
     codes: bool = False,
@@ -41,7 +42,7 @@ def tune(
     """
     goal = goal_from(erle_db, misalignment_db)
     coding = coding.with_codes(codes)
-    workload, inputs = WorkloadFiles(channel, x, d, coding, snr_db, seed).open(design)
+    workload, inputs = WorkloadFiles(channel, x, d, coding, snr_db, seed, baud).open(design)
     kept = [key.strip().lower() for keys in keep for key in keys.split(",")]
     if coding.codes:
         # The user's codes would mean something else at another width.

@@ -97,19 +97,32 @@ def wiener(x: ArrayLike, d: ArrayLike, taps: int) -> Wiener:
 
 
 def wiener_equaliser(
-    channel: ArrayLike, taps: int, delay: int, *, symbol_power: float, noise_power: float
+    channel: ArrayLike,
+    taps: int,
+    delay: int,
+    *,
+    symbol_power: float,
+    noise_power: float,
+    samples_per_symbol: int = 1,
+    feedback_taps: int = 0,
 ) -> Wiener:
-    """The best linear equaliser for independent symbols through `channel` with white noise.
+    """The best equaliser for independent symbols through `channel` with white noise.
 
-    Its output estimates the symbol sent `delay` samples earlier.
+    The channel may be complex. The output estimates the symbol sent `delay` symbols earlier. Any
+    feedback weights come last, and are given the true symbols.
     """
-    mixing = linalg.convolution_matrix(np.asarray(channel, np.float64), taps).T
+    pulse, spacing = np.asarray(channel) * np.float64(1), samples_per_symbol
+    mixing = linalg.convolution_matrix(pulse, taps).T[:, spacing - 1 :: spacing]
     if not 0 <= delay < mixing.shape[1]:
         raise InputError(f"the delay must be from 0 to {mixing.shape[1] - 1}, not {delay}")
-    correlation = symbol_power * mixing @ mixing.T + noise_power * np.eye(taps)
-    cross = symbol_power * mixing[:, delay]
+    mixing = np.pad(mixing, ((0, 0), (0, feedback_taps)))
+    fed_back = delay + 1 + np.arange(feedback_taps)
+    left = np.delete(mixing, fed_back, 1)
+    correlation = symbol_power * left.conj() @ left.T + noise_power * np.eye(taps)
+    cross = symbol_power * mixing[:, delay].conj()
     weights = linalg.solve(correlation, cross, assume_a="pos")
-    return Wiener(weights, float(symbol_power - cross @ weights))
+    mse = symbol_power - np.vdot(cross, weights).real
+    return Wiener(np.r_[weights, -weights @ mixing[:, fed_back]], float(mse))
 
 
 def _lags(a: Reals, b: Reals, count: int) -> tuple[Reals, Reals]:

@@ -2,12 +2,14 @@
 
 from ..design import Design
 from .base import Job
+from .blind import Blind
 from .control import Control
 from .echo import Echo
 from .enhance import Enhance
 from .equalise import Equalise
 from .identify import Identify
 from .noise import Noise
+from .receive import Receive
 
 __all__ = ["Job", "job_of"]
 
@@ -17,4 +19,8 @@ _JOBS: dict[str, type[Job]] = {
 
 
 def job_of(design: Design) -> Job:
-    return _JOBS[design.job_name](design)
+    kind, structure = _JOBS[design.job_name], design.structure
+    if structure.blind:
+        return Blind(design)
+    is_plain = structure.lines.columns == structure.lines.inputs and not structure.feedback
+    return Receive(design) if kind is Equalise and not is_plain else kind(design)

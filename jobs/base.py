@@ -12,9 +12,12 @@ import numpy as np
 from ..common.errors import InputError
 from ..design import Design
 from ..golden.compiled import CompiledModel
+from ..golden.results import Outputs
+from ..signals import channels
 from ..signals.alignment import Arrivals, find_arrivals
 from ..signals.coding import Coding
 from ..signals.files import Recording, open_recording
+from ..signals.iq import Values, joined
 from ..signals.stimuli import PAM5, Reals
 from .delays import MAX_DELAY, window_start
 from .fit import proposals
@@ -30,7 +33,8 @@ from .step_rules import step_behaviour
 
 
 class Job(ABC):
-    """A response here has shape (inputs, length), unless it is said to be the weights'."""
+    """A response here has shape (inputs, length), unless it is said to be the weights'. It is at
+    the rate of x, and may be complex if the core is."""
 
     name: ClassVar[str]
     scores: ClassVar[type[Scores]] = Scores
@@ -51,6 +55,7 @@ class Job(ABC):
 
     tables: ClassVar[Mapping[str, str]] = {}
     """The further files that `run` writes, by role."""
+    needs_d: ClassVar[bool] = True
     d_may_end_early: ClassVar[bool] = False
     without_true_weights: ClassVar[str]
     """Why `true_weights` gave none, and what to do."""
@@ -83,20 +88,20 @@ class Job(ABC):
 
     @abstractmethod
     def trial(
-        self, rng: np.random.Generator, response: Reals, snr_db: float, samples: int
+        self, rng: np.random.Generator, response: Values, snr_db: float, samples: int
     ) -> Trial:
         """The job's usual signals, over a channel."""
 
     @abstractmethod
-    def built_in_response(self, longest: int, seed: int) -> Reals:
+    def built_in_response(self, longest: int, seed: int) -> Values:
         """The channel for designs of up to `longest` taps, where the user names none."""
 
     @abstractmethod
-    def x_rms(self, response: Reals) -> float:
+    def x_rms(self, response: Values) -> float:
         """In a `trial`."""
 
     @abstractmethod
-    def output_rms(self, response: Reals) -> float:
+    def output_rms(self, response: Values) -> float:
         """Of what leaves the channel in a `trial`."""
 
     @abstractmethod
@@ -105,29 +110,51 @@ class Job(ABC):
     ) -> Stimuli:
         """What power is measured on. `channel` and `pam_spacing` vary the paper's signals."""
 
-    def demonstration(self, rng: np.random.Generator, weights: Reals, samples: int) -> Trial:
+    def demonstration(self, rng: np.random.Generator, weights: Values, samples: int) -> Trial:
         """Signals from which the core, without its delays, should learn these weights."""
         source = pam(min(self.input_rms / float(np.std(PAM5)), 2))
-        return through_channel(rng, source, (samples, self.lines.inputs), weights)
+        return through_channel(rng, source, (samples, self.lines), weights)
 
-    def true_weights(self, response: Reals) -> tuple[Reals, float] | None:
+    def as_weights(self, rng: np.random.Generator, taps: Reals) -> Values:
+        """For a complex core, each at a phase of its own."""
+        return channels.turned(rng, taps) if self.lines.parts == 2 else taps
+
+    def measured(self, response: Values) -> Values:
+        """What the core hears of a channel whose gain was not chosen to suit it."""
+        return response
+
+    def scored(self, outputs: Outputs, wanted: Values) -> tuple[Values, Values]:
+        """y, and what it is measured against, from what y should be if the core follows d."""
+        return joined(outputs.y), wanted
+
+    def true_weights(self, response: Values) -> tuple[Reals, float] | None:
         """The weights that the taps should reach, and the energy of what lies outside them."""
         return None
 
     # Users' signals
 
-    def open(self, xs: Sequence[str | Path], d: str | Path | None, coding: Coding) -> Recording:
-        if not d:
+    def open(
+        self,
+        xs: Sequence[str | Path],
+        d: str | Path | None,
+        coding: Coding,
+        *,
+        without_d: bool = False,
+    ) -> Recording:
+        if not d and self.needs_d and not without_d:
             raise InputError(
-                '--x needs --d, unless it is to be predicted from its past: job = "enhance"'
+                "--x needs --d, unless the core is blind, or x is to be predicted from its past: "
+                'job = "enhance"'
             )
         return open_recording(
             [str(x) for x in xs],
-            str(d),
+            str(d) if d else None,
             sample_bits=self.structure.formats.sample.bits,
             coding=coding,
             inputs=self.lines.inputs,
             short_d=self.d_may_end_early,
+            parts=self.lines.parts,
+            samples_per_symbol=self.lines.samples_per_symbol,
         )
 
     def playback(
@@ -141,7 +168,7 @@ class Job(ABC):
         return Playback(recording, recording.samples, recording.d_samples)
 
     @abstractmethod
-    def d_for(self, rng: np.random.Generator, x: Reals, response: Reals, snr_db: float) -> Reals:
+    def d_for(self, rng: np.random.Generator, x: Values, response: Values, snr_db: float) -> Values:
         """The d that goes with a user's x and channel."""
 
     @contextmanager
@@ -158,7 +185,7 @@ class Job(ABC):
         """What to say if much of d does not come from x."""
         return f'{performance.in_words}. If the rest is the signal that you want, set job = "noise"'
 
-    def panel(self, analysis: Analysis, weights: Reals, played: Played) -> Panel | None:
+    def panel(self, analysis: Analysis, weights: Values, played: Played) -> Panel | None:
         """The job's own part of the plot, from the final weights and the capture's outputs."""
         return None
 
@@ -172,7 +199,7 @@ class Job(ABC):
     def earliest_lag(self) -> int:
         return -MAX_DELAY
 
-    def find_arrivals(self, x: Reals, d: Reals) -> Arrivals | None:
+    def find_arrivals(self, x: Values, d: Values) -> Arrivals | None:
         return find_arrivals(x, d[:, None])
 
     def lags_of(self, arrivals: Arrivals) -> tuple[int, int, int]:

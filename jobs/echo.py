@@ -5,7 +5,7 @@ import numpy as np
 from ..signals.stimuli import Reals
 from .fit.analysis import Analysis
 from .fit.judge import Played
-from .made_up import Source, Trial, TrialMaker, gaussian, speech_like
+from .made_up import Source, Trial, TrialMaker, gaussian, talker
 from .paths import SPEECH_LIKE, PathJob
 from .results import Panel, Performance
 
@@ -29,8 +29,7 @@ class Echo(PathJob):
     ) -> Trial:
         """A near talker, as loud as the echo, joins in half-way."""
         echo = self._speech_trial(rng, response, snr_db, samples)
-        talker = speech_like(float(echo.d.std()))(rng, (samples, 1))[:, 0]
-        return Trial(echo.x, echo.d + talker * (np.arange(samples) >= samples // 2))
+        return Trial(echo.x, echo.d + talker(rng, echo.d) * (np.arange(samples) >= samples // 2))
 
     def unexplained(self, performance: Performance) -> str:
         return f"{performance.in_words}; the rest is a near talker, noise or distortion"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..common.errors import InputError
-from ..signals import channels
+from ..signals import channels, iq
 from ..signals.alignment import Arrivals
 from ..signals.coding import Coding
 from ..signals.files import Recording
@@ -46,14 +46,16 @@ class Enhance(Job):
         self, rng: np.random.Generator, response: Reals, snr_db: float, samples: int
     ) -> Trial:
         """Tones in noise, which the channel colours."""
+        self._require_one_rate()
         turns = np.outer(np.arange(samples), rng.uniform(0.03, 0.3, _TONES)) + rng.random(_TONES)
         tones = np.sin(2 * np.pi * turns).sum(1) * (2 / _TONES) ** 0.5
-        noise = channels.through(
-            rng.normal(size=samples), response[0] / np.linalg.norm(response[0])
-        )
+        if self.lines.parts == 2:
+            tones = 1j * tones + np.cos(2 * np.pi * turns).sum(1) * (2 / _TONES) ** 0.5
+        white = iq.joined_columns(rng.normal(size=(samples, self.lines.parts)), self.lines.parts)
+        noise = channels.through(white, response[0] / np.linalg.norm(response[0]))
         share = 1 / (1 + 10 ** (-snr_db / 10))
         clean = tones * self.input_rms * share**0.5
-        x = (clean + noise * self.input_rms * (1 - share) ** 0.5).clip(-1, 1)
+        x = iq.clipped(clean + noise * self.input_rms * (1 - share) ** 0.5)
         return Trial(np.tile(x[:, None], self.lines.inputs), x, clean=clean)
 
     def built_in_response(self, longest: int, seed: int) -> Reals:
@@ -75,8 +77,21 @@ class Enhance(Job):
         text = f"two tones in as much white noise, at an RMS of {self.input_rms:g}"
         return Stimuli.of(text, trials, self.structure.formats.sample)
 
-    def open(self, xs: Sequence[str | Path], d: str | Path | None, coding: Coding) -> Recording:
+    def open(
+        self,
+        xs: Sequence[str | Path],
+        d: str | Path | None,
+        coding: Coding,
+        *,
+        without_d: bool = False,
+    ) -> Recording:
+        if not d:
+            self._require_one_rate()
         return super().open(xs, d or xs[0], coding)
+
+    def _require_one_rate(self) -> None:
+        if self.lines.samples_per_symbol > 1:
+            raise InputError("an enhancer predicts every sample of x: set samples_per_symbol = 1")
 
     def d_for(self, rng: np.random.Generator, x: Reals, response: Reals, snr_db: float) -> Reals:
         raise InputError("an enhancer takes --x alone, or --channel alone to colour made-up noise")

@@ -1,6 +1,5 @@
 """Equalisation: d is the symbols that were sent, x is what arrives, and a slicer decides."""
 
-import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,119 +7,55 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..common.errors import InputError
-from ..design import Design
-from ..design.structure import Sliced
 from ..signals import channels, stimuli
 from ..signals.alignment import Arrivals, find_arrivals
 from ..signals.coding import Coding
-from ..signals.metrics import finite
+from ..signals.iq import Values
+from ..signals.metrics import energy
 from ..signals.stimuli import Reals
 from .base import Job
 from .fit.analysis import Analysis
 from .fit.capture import Capture
+from .fit.link.constellation import levels_of
 from .fit.proposals import Change
 from .identify import Identify
 from .made_up import Stimuli, Trial, power_generators
-from .results import Advice, Delay, Eye, Link, Performance, decibels
-from .run.bins import Bins
-from .run.decisions import Decisions
+from .results import Delay, Performance, decibels
+from .run.link_scores import LinkScores, slicer_of
 from .run.playback import Block, Playback
-from .run.scores import Scores
 
 _SWEEP_LINK = (0.15, 0.8, 0.3, -0.1)
 _POWER_LINK, _POWER_SNR_DB = (0.1, 1.0, 0.4, 0.15), 30
-_MOST_POINTS = 8000
-_MOST_LEVELS = 64
 _LEAST_REACH = 16
-
-
-def _slicer(design: Design) -> Sliced:
-    assert isinstance(design.structure.error, Sliced)
-    return design.structure.error
-
-
-class _Scores(Scores):
-    figure = "MSE"
-
-    def __init__(self, design: Design, playback: Playback, frozen_from: int | None = None) -> None:
-        super().__init__(design, playback, frozen_from)
-        self.decisions = Decisions(_slicer(design), playback)
-        self._points = [np.zeros((0, 3))]
-
-    def _add(self, block: Block) -> None:
-        super()._add(block)
-        self.decisions.add(block)
-        lsb = self.design.formats.sample.lsb
-        stride = math.ceil(self.playback.samples / _MOST_POINTS) | 1
-        rows = np.arange(-block.start % stride, len(block.d), stride)
-        columns = [block.start + rows, block.x[rows, 0] * lsb, block.outputs.y[rows] * lsb]
-        self._points.append(np.column_stack(columns))
-
-    @property
-    def eye(self) -> Eye:
-        slicer, link = _slicer(self.design), self.link
-        points = np.concatenate(self._points)
-        return Eye(points, slicer.symbols, link.locked, link.train + slicer.delay)
-
-    def faults(self) -> Iterator[Advice]:
-        yield from super().faults()
-        if reason := self.decisions.lost_lock:
-            message = f"the decisions have lost lock, so a small e means nothing: {reason}"
-            yield Advice("lock", message, {})
-
-    @property
-    def residual(self) -> Bins:
-        return self.miss
-
-    @property
-    def link(self) -> Link:
-        return Link(
-            train=self.playback.train,
-            mse_db=finite(self.mse_db),
-            symbol_error_rate=self.decisions.error_rate,
-            symbol_errors=int(self.decisions.wrong.tail),
-            symbols_scored=int(self.decisions.scored.tail),
-            locked=not self.decisions.lost_lock,
-        )
-
-    def lines(self) -> tuple[tuple[str, str], ...]:
-        link = self.link
-        errors = "not scored, since d ends before the last quarter"
-        if (rate := link.symbol_error_rate) is not None:
-            errors = f"{rate:.2g} ({link.symbol_errors:,} in {link.symbols_scored:,})"
-        against = "the symbols" if link.symbols_scored else "its own decisions"
-        return (
-            ("training", f"{link.train:,} symbols"),
-            ("MSE", f"{decibels(link.mse_db)} over the last quarter, against {against}"),
-            ("symbol error rate", errors),
-        )
 
 
 class Equalise(Job):
     name = "equalise"
-    scores = _Scores
+    scores = LinkScores
     tables: ClassVar = {"decisions": "decisions.csv"}
     d_may_end_early = True
     without_true_weights = "an equaliser has none: ask for --erle"
 
     def trial(
-        self, rng: np.random.Generator, response: Reals, snr_db: float, samples: int
+        self, rng: np.random.Generator, response: Values, snr_db: float, samples: int
     ) -> Trial:
         """Each input hears the same symbols, over a path of its own."""
-        symbols = stimuli.pam(rng, samples, _slicer(self.design).symbols)
+        symbols = stimuli.pam(rng, samples, slicer_of(self.design).symbols)
         arrived = [channels.received(rng, symbols, path, snr_db) for path in response]
         return Trial(np.column_stack(arrived).clip(-1, 1), symbols)
 
     def built_in_response(self, longest: int, seed: int) -> Reals:
         return self._at_input_level(_SWEEP_LINK)
 
-    def x_rms(self, response: Reals) -> float:
-        symbol_power = np.mean(np.square(_slicer(self.design).symbols))
-        return float(np.sqrt(symbol_power * np.sum(response**2) / self.lines.inputs))
+    def x_rms(self, response: Values) -> float:
+        symbol_power = np.mean(np.square(slicer_of(self.design).symbols))
+        samples = self.lines.inputs * self.lines.samples_per_symbol
+        return float(np.sqrt(symbol_power * energy(response) / samples))
 
-    def output_rms(self, response: Reals) -> float:
+    def output_rms(self, response: Values) -> float:
         return self.x_rms(response)
 
     def power_stimuli(
@@ -128,13 +63,19 @@ class Equalise(Job):
     ) -> Stimuli:
         if channel or pam_spacing:
             return Identify(self.design).power_stimuli(samples, count, channel, pam_spacing)
-        link = self._at_input_level(_POWER_LINK)
+        link = self._power_link()
         trials = [self.trial(rng, link, _POWER_SNR_DB, samples) for rng in power_generators(count)]
         text = f"the slicer's symbols over a link at {_POWER_SNR_DB} dB SNR"
         return Stimuli.of(text, trials, self.structure.formats.sample)
 
-    def _at_input_level(self, path: Sequence[float]) -> Reals:
-        response = np.tile(path, (self.lines.inputs, 1))
+    def _power_link(self) -> Values:
+        return self._at_input_level(_POWER_LINK)
+
+    def _at_input_level(self, path: ArrayLike) -> Values:
+        return self.measured(np.tile(path, (self.lines.inputs, 1)))
+
+    def measured(self, response: Values) -> Values:
+        """A receiver's gain control brings x to its level."""
         return response * self.input_rms / self.x_rms(response)
 
     def playback(
@@ -146,35 +87,36 @@ class Equalise(Job):
             raise InputError(f"--train {train}: {d} has {symbols} symbols, so give 0 to {symbols}")
         return whole if train is None else replace(whole, train=train)
 
-    def d_for(self, rng: np.random.Generator, x: Reals, response: Reals, snr_db: float) -> Reals:
+    def d_for(self, rng: np.random.Generator, x: Reals, response: Values, snr_db: float) -> Reals:
         raise InputError("an equaliser needs the symbols as --d, or --channel without --x")
 
     @contextmanager
     def open_tables(self, paths: Mapping[str, Path]) -> Iterator[Callable[[Block], object]]:
         lsb = self.structure.formats.sample.lsb
-        line_of = {code: f"{code * lsb!r}\n" for code in _slicer(self.design).levels}.__getitem__
+        text_of = {code: repr(code * lsb) for code in slicer_of(self.design).levels}.__getitem__
+        names = ("decision", "decision_i,decision_q")[self.lines.parts - 1]
+
+        def write(block: Block) -> None:
+            parts = block.outputs.decision.reshape(len(block.d), -1).T.tolist()
+            rows = zip(*(map(text_of, part) for part in parts), strict=True)
+            file.write("\n".join(map(",".join, rows)) + "\n")
+
         with paths["decisions"].open("w", encoding="ascii", newline="") as file:
-            file.write("decision\n")
-            yield lambda block: file.write("".join(map(line_of, block.outputs.decision.tolist())))
+            file.write(names + "\n")
+            yield write
 
     def verdict(self, performance: Performance) -> tuple[tuple[str, str], ...]:
-        return ()
+        if performance.best_evm_db is None:
+            return ()
+        best = f"the best with these taps has an EVM of {decibels(performance.best_evm_db)}"
+        return (("fixed filter", best),)
 
     def unexplained(self, performance: Performance) -> str:
         return "no equaliser opens this eye: check x for noise and nulls"
 
     def needs(self, capture: Capture) -> Iterator[Change]:
         yield from super().needs(capture)
-        sample = self.structure.formats.sample
-        found = np.unique(stimuli.to_codes(capture.d, sample))
-        levels = np.array(_slicer(self.design).levels)
-        if np.abs(found[:, None] - levels).min(1).max() <= np.diff(levels).min() / 16:
-            return
-        reason = "d holds values that are not among slicer_levels"
-        if 1 < len(found) <= _MOST_LEVELS:
-            yield Change("slicer_levels", reason, {"slicer_levels": (found * sample.lsb).tolist()})
-        else:
-            yield Change("slicer_levels", f"{reason}: d must be the symbols as they were sent")
+        yield from levels_of(capture.d, self.design)
 
     def find_arrivals(self, x: Reals, d: Reals) -> Arrivals | None:
         return find_arrivals(d[:, None], x)
@@ -194,7 +136,7 @@ class Equalise(Job):
         return f"{found}, and the taps do better at another delay"
 
     def describe(self, delay: Delay) -> str:
-        found = f"x lags d by {delay.peak} sample(s)"
+        found = f"x lags d by {delay.peak} symbol(s)"
         if delay.bulk_delay:
             return f"{found}; bulk_delay = {delay.bulk_delay} fits"
         return f"{found}; reference_delay = {delay.reference_delay} fits"

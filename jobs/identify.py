@@ -18,7 +18,8 @@ class Identify(PathJob):
         if analysis.is_related:
             paths = {"best fixed filter": analysis.best.weights[0]} | paths
         size = max(1024, *(2 * len(path) for path in paths.values()))
-        gains = {name: np.abs(np.fft.rfft(path, size)) ** 2 for name, path in paths.items()}
+        kept = slice(None if np.iscomplexobj(weights) else size // 2)
+        gains = {name: np.abs(np.fft.fft(path, size)[kept]) ** 2 for name, path in paths.items()}
         title = "Frequency response" + " from input 0" * (len(weights) > 1)
-        frequencies = np.linspace(0, 0.5, size // 2 + 1)
+        frequencies = np.fft.fftfreq(size)[kept]
         return over_frequency(title, "gain (dB)", analysis.capture.rate, frequencies, gains)

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..design import Format
+from ..design.structure import Lines
 from ..signals import channels, stimuli
+from ..signals.iq import Values, joined_columns
 from ..signals.stimuli import Reals
 
 SNR_DB = 40
@@ -18,17 +20,21 @@ Source = Callable[[np.random.Generator, tuple[int, int]], Reals]
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """Reals: x has shape (n, inputs). The first `lead` samples only fill the delay lines."""
+    """Real or complex values, not codes. The first `lead` samples only fill the delay lines.
 
-    x: Reals
-    d: Reals
+    x has a row for each sample of d: a symbol's samples, oldest first, and each by input.
+    """
+
+    x: Values
+    d: Values
     lead: int = 0
-    clean: Reals | None = None
+    clean: Values | None = None
     """What y should be, where d also holds a signal that it should not follow."""
     recorded: bool = False
     """A user's own, in which d may hold anything."""
 
     def codes(self, sample: Format) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """In the model's shapes."""
         return stimuli.to_codes(self.x, sample), stimuli.to_codes(self.d, sample)
 
 
@@ -38,13 +44,13 @@ TrialMaker = Callable[[np.random.Generator, Reals, float, int], Trial]
 
 @dataclass(frozen=True, eq=False)
 class Stimuli:
-    """Sample codes: `x` has shape (stimuli, samples, inputs), and `d` shape (stimuli, samples)."""
+    """Sample codes. `x` and `d` have the model's shapes, after a first axis for the stimuli."""
 
     description: str
     x: NDArray[np.integer]
     d: NDArray[np.integer]
     responses: Reals | None = None
-    """Each stimulus's channel, where the weights should come to equal it."""
+    """Each stimulus's channel, by address, where the weights should come to equal it."""
     recorded: bool = False
     """A user's own signals, of which the whole run counts, and not just the steady state."""
 
@@ -88,6 +94,13 @@ def speech_like(rms: float) -> Source:
     return source
 
 
+def talker(rng: np.random.Generator, other: Values) -> Values:
+    """As long and as loud as the `other` signal, and complex if that is."""
+    parts = 1 + np.iscomplexobj(other)
+    speech = speech_like(float(other.std()) / parts**0.5)(rng, (len(other), parts))
+    return joined_columns(speech, parts)[:, 0]
+
+
 def clipped(source: Source) -> Source:
     return lambda rng, shape: source(rng, shape).clip(-1, 1)
 
@@ -99,8 +112,8 @@ def rounded(source: Source, sample: Format) -> Source:
 def through_channel(
     rng: np.random.Generator,
     source: Source,
-    shape: tuple[int, int],
-    response: Reals | Callable[[], Reals],
+    shape: tuple[int, int] | tuple[int, Lines],
+    response: Values | Callable[[], Values],
     snr_db: float = SNR_DB,
     *,
     x_delay: int = 0,
@@ -108,13 +121,24 @@ def through_channel(
 ) -> Trial:
     """x from `source`, and as d its echo with noise. A `response` to draw is drawn after x.
 
+    `shape` is the samples, and the delay lines or just how many real ones there are.
+
     For a core that delays x or d, the echo is shifted so that its taps see `response` itself.
     """
-    samples, inputs = shape
-    x = source(rng, (samples + d_delay, inputs))
+    samples, lines = shape
+    lines = lines if isinstance(lines, Lines) else Lines(lines, 1, 0)
+    spacing = lines.samples_per_symbol
+    parts = [source(rng, ((samples + d_delay) * spacing, lines.inputs)) for _ in range(lines.parts)]
+    x = parts[0] if lines.parts == 1 else parts[0] + 1j * parts[1]
     path = response() if callable(response) else response
-    d = channels.received(rng, np.pad(x, ((x_delay, 0), (0, 0)))[: len(x)], path, snr_db)
-    return Trial(x[:samples], d[d_delay:])
+    d = channels.received(rng, np.pad(x, ((x_delay * spacing, 0), (0, 0)))[: len(x)], path, snr_db)
+    return Trial(x[: samples * spacing].reshape(samples, -1), d[spacing - 1 :: spacing][d_delay:])
+
+
+def echo_of(x: Values, response: Values, lines: Lines) -> Values:
+    """A trial's x through `response`, at the last sample of each symbol."""
+    spacing = lines.samples_per_symbol
+    return channels.through(x.reshape(-1, lines.inputs), response)[spacing - 1 :: spacing]
 
 
 def power_generators(count: int) -> list[np.random.Generator]:

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..signals import channels
+from ..signals import iq
 from ..signals.stimuli import Reals
 from .fit.analysis import Analysis
 from .fit.judge import Played
-from .made_up import Stimuli, Trial, power_generators, speech_like
+from .made_up import Stimuli, Trial, echo_of, power_generators, talker
 from .panels import spectra
 from .paths import PathJob
 from .results import Panel, Performance, decibels
@@ -25,15 +25,15 @@ class Noise(PathJob):
         self, rng: np.random.Generator, response: Reals, snr_db: float, samples: int
     ) -> Trial:
         noise = super().trial(rng, response, snr_db, samples)
-        clean = channels.through(noise.x, response)
-        return replace(noise, d=noise.d + _talker(rng, clean), clean=clean)
+        clean = echo_of(noise.x, response, self.lines)
+        return replace(noise, d=noise.d + talker(rng, clean), clean=clean)
 
     def output_rms(self, response: Reals) -> float:
         return 2**0.5 * super().output_rms(response)
 
     def d_for(self, rng: np.random.Generator, x: Reals, response: Reals, snr_db: float) -> Reals:
         noise = super().d_for(rng, x, response, snr_db)
-        return noise + _talker(rng, noise)
+        return noise + talker(rng, noise)
 
     def power_stimuli(
         self, samples: int, count: int, channel: str | None = None, pam_spacing: float | None = None
@@ -43,7 +43,9 @@ class Noise(PathJob):
             self.structure.formats.sample,
             zip(power_generators(count), noise.d, strict=True),
         )
-        d = np.array([d + _talker(rng, d * sample.lsb) / sample.lsb for rng, d in pairs])
+        d = np.array(
+            [d + iq.split(talker(rng, iq.joined(d) * sample.lsb)) / sample.lsb for rng, d in pairs]
+        )
         codes = np.rint(d).clip(sample.min, sample.max).astype(np.int64)
         return replace(noise, description=f"{noise.description}, under a talker as loud", d=codes)
 
@@ -58,8 +60,3 @@ class Noise(PathJob):
         d = played.d[rows]
         signals = {"d, before": d, "e, after": d - played.y[rows]}
         return spectra("Spectra over the second half", analysis.capture.rate, signals)
-
-
-def _talker(rng: np.random.Generator, noise: Reals) -> Reals:
-    """As loud as the noise."""
-    return speech_like(float(noise.std()))(rng, (len(noise), 1))[:, 0]

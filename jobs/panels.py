@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..signals.iq import Values
 from ..signals.stimuli import Reals
 from .results import Panel
 
@@ -17,15 +18,19 @@ def spectra(title: str, rate: int | None, signals: dict[str, Reals]) -> Panel | 
         return None
     size, curves = min(_SPECTRUM_POINTS, samples // 2), {}
     for name, values in signals.items():
-        frequencies, curves[name] = welch(values, nperseg=size, scaling="spectrum")
+        one_side = not np.iscomplexobj(values)
+        frequencies, curves[name] = welch(
+            values, nperseg=size, scaling="spectrum", return_onesided=one_side
+        )
     return over_frequency(title, "power (dB of full scale)", rate, frequencies, curves)
 
 
 def over_frequency(
-    title: str, label: str, rate: int | None, frequencies: Reals, powers: dict[str, Reals]
+    title: str, label: str, rate: int | None, frequencies: Values, powers: dict[str, Reals]
 ) -> Panel:
-    """`frequencies` are in cycles a sample."""
+    """`frequencies` are in cycles a sample, in any order."""
+    order = np.argsort(frequencies)
     axis = "frequency (Hz)" if rate else "frequency (cycles a sample)"
     floor = max(power.max() for power in powers.values()) * 1e-9 + 1e-20
-    curves = {name: 10 * np.log10(power + floor) for name, power in powers.items()}
-    return Panel(title, axis, label, frequencies * (rate or 1), curves)
+    curves = {name: 10 * np.log10(power[order] + floor) for name, power in powers.items()}
+    return Panel(title, axis, label, frequencies[order] * (rate or 1), curves)

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..signals import channels
-from ..signals.stimuli import PAM5, Reals
+from ..signals import channels, iq
+from ..signals.iq import Values
+from ..signals.metrics import energy
+from ..signals.stimuli import PAM5, Reals, noise_below
 from .base import Job
 from .delays import window_start
 from .fit.capture import Capture
@@ -19,6 +21,7 @@ from .made_up import (
     Trial,
     TrialMaker,
     clipped,
+    echo_of,
     gaussian,
     pam,
     power_generators,
@@ -41,23 +44,24 @@ class PathJob(Job):
     quieter_channel = ", or lower input_rms"
 
     def trial(
-        self, rng: np.random.Generator, response: Reals, snr_db: float, samples: int
+        self, rng: np.random.Generator, response: Values, snr_db: float, samples: int
     ) -> Trial:
         rms = self.input_rms
         white = gaussian(rms) if rms <= _GAUSSIAN_UP_TO_RMS else pam(rms * 8**0.5)
-        return through_channel(rng, clipped(white), (samples, self.lines.inputs), response, snr_db)
+        return through_channel(rng, clipped(white), (samples, self.lines), response, snr_db)
 
     def built_in_response(self, longest: int, seed: int) -> Reals:
         """An echo that dies away over `longest` taps."""
-        taps = channels.dispersive(np.random.default_rng(seed), self.lines.inputs * longest)
+        rng = np.random.default_rng(seed)
+        taps = self.as_weights(rng, channels.dispersive(rng, self.lines.inputs * longest))
         echo = taps.reshape(self.lines.inputs, -1) * np.logspace(0, -_DECAY_DB / 20, longest)
-        delay = max(window_start(self.design), 0)
+        delay = max(window_start(self.design), 0) * self.lines.samples_per_symbol
         return np.pad(0.5 * echo / np.linalg.norm(echo), ((0, 0), (delay, 0)))
 
-    def x_rms(self, response: Reals) -> float:
+    def x_rms(self, response: Values) -> float:
         return self.input_rms
 
-    def output_rms(self, response: Reals) -> float:
+    def output_rms(self, response: Values) -> float:
         return self.input_rms * float(np.linalg.norm(response))
 
     def power_stimuli(
@@ -65,29 +69,33 @@ class PathJob(Job):
     ) -> Stimuli:
         rngs, sample = power_generators(count), self.structure.formats.sample
         responses = _responses(rngs, self.lines.total_taps, channel)
+        responses = np.array([self.as_weights(*pair) for pair in zip(rngs, responses, strict=True)])
         source, text = _spaced_pam(pam_spacing) if pam_spacing else self._power_source()
-        source, shape = rounded(source, sample), (samples, self.lines.inputs)
+        source, shape = rounded(source, sample), (samples, self.lines)
         delays = {"x_delay": self.lines.delay, "d_delay": self.structure.error.delay}
         trials = [
             through_channel(rng, source, shape, response, **delays)
             for rng, response in zip(rngs, responses, strict=True)
         ]
         text += f" through a {channel or 'sparse'} channel at {SNR_DB} dB SNR"
-        return Stimuli.of(text, trials, sample, responses)
+        return Stimuli.of(text, trials, sample, iq.split(responses))
 
     def _power_source(self) -> tuple[Source, str]:
         """The paper's. Halving keeps the levels' bit patterns, which decide the activity."""
         octaves = min(round(math.log2(self.input_rms / np.std(PAM5))), 0)
         return _spaced_pam(max(_PAM5_SPACING * 2**octaves, self.structure.formats.sample.lsb))
 
-    def true_weights(self, response: Reals) -> tuple[Reals, float]:
-        start, end = self.lines.delay, self.lines.delay + self.lines.taps
-        inside = np.pad(response, ((0, 0), (self.structure.error.delay, end)))[:, start:end]
-        inside = inside.flatten()
-        return inside, max(0.0, float(np.sum(response**2) - np.sum(inside**2)))
+    def true_weights(self, response: Values) -> tuple[Reals, float]:
+        spacing = self.lines.samples_per_symbol
+        start, before = self.lines.delay * spacing, self.structure.error.delay * spacing
+        end = start + self.lines.taps
+        inside = np.pad(response, ((0, 0), (before, end)))[:, start:end].flatten()
+        by_address = iq.split(inside + 0j).ravel() if self.lines.parts == 2 else inside
+        return by_address, max(0.0, energy(response) - energy(inside))
 
-    def d_for(self, rng: np.random.Generator, x: Reals, response: Reals, snr_db: float) -> Reals:
-        return channels.received(rng, x, response, snr_db)
+    def d_for(self, rng: np.random.Generator, x: Values, response: Values, snr_db: float) -> Values:
+        echo = echo_of(x, response, self.lines)
+        return echo + noise_below(rng, echo, snr_db)
 
     def needs(self, capture: Capture) -> Iterator[Change]:
         yield from super().needs(capture)
@@ -104,16 +112,16 @@ class PathJob(Job):
         return {SPEECH_LIKE: self._speech_trial} if self.structure.step.follows_level else {}
 
     def _speech_trial(
-        self, rng: np.random.Generator, response: Reals, snr_db: float, samples: int
+        self, rng: np.random.Generator, response: Values, snr_db: float, samples: int
     ) -> Trial:
-        source, shape = clipped(speech_like(self.input_rms)), (samples, self.lines.inputs)
+        source, shape = clipped(speech_like(self.input_rms)), (samples, self.lines)
         return through_channel(rng, source, shape, response, snr_db)
 
     def spare_first_taps(self, keep: Collection[str]) -> int:
         return 0 if "bulk_delay" in keep else self.lines.taps - 1
 
     def without_first_taps(self, count: int) -> dict[str, Any]:
-        return {"bulk_delay": self.lines.delay + count}
+        return {"bulk_delay": self.lines.delay + count // self.lines.samples_per_symbol}
 
 
 def _spaced_pam(spacing: float) -> tuple[Source, str]:

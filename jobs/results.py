@@ -45,6 +45,12 @@ class Link:
     symbol_errors: int
     symbols_scored: int
     locked: bool
+    evm_db: float | None
+    """The same error, against the constellation's mean power."""
+    locked_at: int | None
+    """The symbol from which lock held to the end."""
+    ambiguity: dict[str, int | bool] | None = None
+    """How a blind core's y stands to d: `delay`, `quarter_turns` and `conjugated`."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,10 @@ class Performance:
     has_wanted_signal: bool
     """Whether much of d is not from x, so that ERLE says little."""
     diverged: bool
+    evm_db: float | None = None
+    best_evm_db: float | None = None
+    locked: bool | None = None
+    """These three are a receiver's alone. The best is that of a fixed one with the same taps."""
 
     @property
     def in_words(self) -> str:
@@ -112,11 +122,14 @@ class Panel:
 class Eye:
     """The levels of x and y against time, for the plot."""
 
-    points: Reals
-    """Rows of sample number, x and y."""
+    samples: NDArray[np.integer]
+    x: NDArray[Any]
+    y: NDArray[Any]
+    """Both are complex in a complex core."""
     levels: tuple[float, ...]
     locked: bool
-    training_ends: int
+    moments: dict[str, int]
+    """The samples to mark on the time axis, by name."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from ..design import Design
 from ..design.steps import MAX_STEP, MIN_STEP, nearest_step
-from ..design.structure import Kalman, Normalised
+from ..design.structure import Kalman, Normalised, SignData, SignError, SignSign
 from ..signals.level import LevelMeter
 
 # A normalised step ignores the level, so its margin is tried with a larger step.
@@ -147,6 +147,23 @@ class FixedStep(StepBehaviour):
         return (larger.total_taps + 2) / (self.design.total_taps + 2)
 
 
+class SignStep(FixedStep):
+    """The sign of x or of e does not grow with the signals."""
+
+    _POWERS: ClassVar = {SignError: (1, 2), SignData: (1, 1), SignSign: (0, 1)}
+    """Of the gain on x: where e grows with it, and where the weights shrink instead."""
+
+    def other_rules(self) -> list[OtherRule]:
+        return []
+
+    def plain_lms_step(self, rms: float) -> float:
+        return _derived_lms_step(self.design, rms)
+
+    def steps_for_gain(self, gain: float, *, weights_shrink: bool) -> tuple[float, float]:
+        factor = gain ** self._POWERS[type(self.design.structure.update)][weights_shrink]
+        return factor, factor
+
+
 class NormalisedStep(StepBehaviour):
     largest_step = 2
 
@@ -157,9 +174,7 @@ class NormalisedStep(StepBehaviour):
         return [*[_PLAIN_LMS] * self.design.structure.update.proportionate, _PROTECT]
 
     def plain_lms_step(self, rms: float) -> float:
-        design = self.design
-        plain = Design(taps=design.taps, inputs=design.inputs, update="lms", input_rms=rms)
-        return plain.steps.mu_lms
+        return _derived_lms_step(self.design, rms)
 
     def steps_for_gain(self, gain: float, *, weights_shrink: bool) -> tuple[float, float]:
         return _NORMALISED_MARGIN, _NORMALISED_MARGIN
@@ -201,6 +216,11 @@ class KalmanStep(NormalisedStep):
         return None
 
 
+def _derived_lms_step(design: Design, rms: float) -> float:
+    shape = design.model_dump(include={"taps", "inputs", "complex"})
+    return Design(**shape, update="lms", input_rms=rms).steps.mu_lms
+
+
 def _normalised_rules() -> list[OtherRule]:
     updates = ("lms", "blend")
     return [replace(_NORMALISE, settings=_NORMALISE.settings | {"update": u}) for u in updates]
@@ -208,4 +228,5 @@ def _normalised_rules() -> list[OtherRule]:
 
 def step_behaviour(design: Design) -> StepBehaviour:
     kinds: dict[type, type[StepBehaviour]] = {Normalised: NormalisedStep, Kalman: KalmanStep}
-    return kinds.get(type(design.structure.step), FixedStep)(design)
+    fixed = SignStep if design.structure.update.uses_signs else FixedStep
+    return kinds.get(type(design.structure.step), fixed)(design)

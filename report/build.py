@@ -29,7 +29,9 @@ def show(result: BuildResult) -> None:
 def write_report(path: Path, result: BuildResult) -> None:
     design = result.design
     keys = dict(result.manifest["design"])
-    keys["initial_weights"] = "see the manifest" if design.structure.given_weights else "zeros"
+    keys["initial_weights"] = (
+        "see the manifest" if any(design.structure.initial_weights) else "zeros"
+    )
     if secondary := design.structure.lines.path:
         keys["secondary_path"] = f"{len(secondary.response):,} taps: see the manifest"
     write_page(
@@ -68,7 +70,8 @@ def _scores(result: BuildResult) -> list[tuple[str, str]]:
     if not (ran := result.run):
         return []
     if ran.link:
-        return [("MSE on your signals", decibels(ran.link.mse_db))]
+        link = ran.link
+        return [("MSE on your signals", decibels(link.mse_db)), ("EVM", decibels(link.evm_db))]
     if (beside := ran.performance) and beside.has_wanted_signal and beside.removed_db is not None:
         return [("removed, of what x explains", decibels(beside.removed_db))]
     frozen = decibels(ran.frozen_erle_db)

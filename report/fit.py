@@ -19,7 +19,10 @@ def design_file(result: FitResult) -> str:
         return _comment(f"FITTED, from {json.dumps(before[key])}: {reasons[key]}.") + line[0]
 
     notes = [f"Fitted to {' and '.join(result.files)}. {summary(result)}."]
-    notes += [f"The best fixed filter has an ERLE of {decibels(result.after.best_fixed_erle_db)}."]
+    best = f"has an ERLE of {decibels(result.after.best_fixed_erle_db)}"
+    if result.after.best_evm_db is not None:
+        best = f"of this size has an EVM of {decibels(result.after.best_evm_db)}"
+    notes.append(f"The best fixed filter {best}.")
     notes += [f"Warning: {finding.message}." for finding in result.findings]
     keys = re.sub(r"^(\w+) = ", explained, to_toml(result.design), flags=re.MULTILINE)
     return "".join(map(_comment, notes)) + "\n" + keys
@@ -45,6 +48,9 @@ def change_rows(result: FitResult) -> list[tuple[str, str]]:
 def _in_words(performance: Performance) -> str:
     if performance.diverged:
         return "diverges"
+    if performance.locked is not None:
+        evm = f"has an EVM of {decibels(performance.evm_db)}"
+        return evm if performance.locked else "does not lock"
     if performance.removed_db is not None and performance.has_wanted_signal:
         return f"follows what x explains to {decibels(performance.removed_db)}"
     return f"has a frozen ERLE of {decibels(performance.frozen_erle_db)}"

@@ -4,9 +4,10 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from ..studies.build.results import Demonstration, Race, RuleCurve
+from ..studies.build.results import Demonstration, LinkDemonstration, Race, RuleCurve
+from . import run, run_plot
 from .page import render_page
-from .plotting import BLUE, GREEN, GREY, VERMILION, new_figure
+from .plotting import BLUE, GREEN, GREY, PURPLE, VERMILION, new_figure
 
 _COLOURS = {"lms": VERMILION, "ssslms": BLUE, "blend": GREEN}
 _EARLY_DB, _NEARLY_DB = -20, 3
@@ -20,8 +21,10 @@ _COLUMNS = (
 )
 
 
-def section(shown: Demonstration) -> Markup:
+def section(shown: Demonstration | LinkDemonstration) -> Markup:
     """The body of the report's section on learning."""
+    if isinstance(shown, LinkDemonstration):
+        return _link_section(shown)
     return Markup(
         render_page(
             "learning_section.html.j2",
@@ -33,21 +36,38 @@ def section(shown: Demonstration) -> Markup:
     )
 
 
+def _link_section(shown: LinkDemonstration) -> Markup:
+    caption = (
+        f"The bit-exact model on a made-up link: a pulse with a few echoes, at {shown.snr_db:g} dB "
+        "SNR. The floating-point filters are told every symbol."
+    )
+    return Markup(
+        render_page(
+            "learning_section.html.j2",
+            plot=run_plot.plot(shown.run),
+            caption=caption,
+            columns=None,
+            rows=run.fields(shown.run),
+        )
+    )
+
+
 def learning_plot(shown: Demonstration) -> Figure:
     figure, axes = new_figure(2, 2, width=10, height=5, height_ratios=(3.5, 1), sharey="row")
     for race, curves, taps in zip(shown.races, *axes, strict=True):
         for curve in race.curves:
-            own = curve is race.curves[0]
+            own, update = curve is race.curves[0], curve.design.structure.update
             curves.semilogx(
                 curve.samples[1:],
                 curve.misalignment_db[1:],
-                color=_COLOURS[curve.design.structure.update.name],
+                color=PURPLE if update.uses_signs else _COLOURS[update.name],
                 linewidth=2.2 if own else 1.3,
                 label=_rule(curve) + " (this core)" * own,
             )
         first, last = max(len(race.response) // 2, 1), race.curves[0].samples[-1]
         curves.set(title=f"A {race.channel} channel", xlabel="samples", xlim=(first, last))
-        taps.vlines(np.arange(len(race.response)), 0, race.response, color=GREY)
+        heights = np.abs(race.response) if np.iscomplexobj(race.response) else race.response
+        taps.vlines(np.arange(len(race.response)), 0, heights, color=GREY)
         taps.set(xlabel="tap", xlim=(-1, len(race.response)))
     axes[0, 0].set(ylabel="misalignment (dB)")
     legend = axes[0, 0].get_legend_handles_labels()
@@ -67,7 +87,7 @@ def _caption(shown: Demonstration) -> str:
         )
     else:
         text += (
-            "The other two are this design with another update: the same word lengths, and steps "
+            "The rest is this design with another update: the same word lengths, and steps "
             "scaled to end at the same misalignment."
         )
     return " ".join([text, *(note for race in shown.races for note in _exceptions(race))])

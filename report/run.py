@@ -17,13 +17,17 @@ def show(result: RunResult) -> None:
             figure += f", and removed {decibels(trial.removed_db)} of what x explains,"
         elif result.wording.figure == "ERLE":
             figure += f", and {decibels(trial.frozen_erle_db)} frozen,"
-        extent = f" on the first {trial.samples:,} samples" * (trial.samples < result.samples)
+        is_part = trial.samples < result.samples and "samples_per_symbol" not in trial.settings
+        extent = f" on the first {trial.samples:,} samples" * is_part
         print_note(f"A trial{extent} gave {figure} with: {as_options(trial.settings)}")
 
 
 def fields(result: RunResult) -> list[tuple[str, object]]:
-    length = f" ({result.samples / result.rate:.1f} s at {result.rate} Hz)" if result.rate else ""
-    rows: list[tuple[str, object]] = [("samples", f"{result.samples:,}{length}")]
+    seconds = result.samples / (result.rate or 1)
+    span = f"{seconds:.1f} s" if seconds >= 0.1 else f"{1000 * seconds:.3g} ms"
+    length = f" ({span} at {result.rate} Hz)" if result.rate else ""
+    unit = "symbols" if result.design.structure.lines.samples_per_symbol > 1 else "samples"
+    rows: list[tuple[str, object]] = [(unit, f"{result.samples:,}{length}")]
     if result.full_scale:
         rows.append(("full scale", f"±{result.full_scale:g}"))
     rows += result.wording.scores

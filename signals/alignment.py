@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from .iq import Values
 from .stimuli import Reals
 
 _FEWEST_SAMPLES = 64
@@ -42,7 +43,7 @@ class Arrivals:
         return (self.lags >= start) & (self.lags < start + taps)
 
 
-def find_arrivals(sources: Reals, sinks: Reals) -> Arrivals | None:
+def find_arrivals(sources: Values, sinks: Values) -> Arrivals | None:
     """The paths from the columns of `sources` to those of `sinks`; None if there is no trace."""
     found = [_clear_taps(source, sink) for source in sources.T for sink in sinks.T]
     lags, places = np.unique(np.concatenate([lags for lags, _ in found]), return_inverse=True)
@@ -52,9 +53,9 @@ def find_arrivals(sources: Reals, sinks: Reals) -> Arrivals | None:
     return Arrivals(lags, energies.astype(np.float64))
 
 
-def _clear_taps(source: Reals, sink: Reals) -> tuple[NDArray[np.integer], Reals]:
+def _clear_taps(source: Values, sink: Values) -> tuple[NDArray[np.integer], Reals]:
     shorter = min(len(source), len(sink))
-    if shorter < _FEWEST_SAMPLES or not np.ptp(source) or not np.ptp(sink):
+    if shorter < _FEWEST_SAMPLES or (source == source[0]).all() or (sink == sink[0]).all():
         return np.zeros(0, int), np.zeros(0)
     response = np.abs(_deconvolve(source, sink))
     # Where the signals hardly overlap, their cut ends look like an arrival.
@@ -63,14 +64,14 @@ def _clear_taps(source: Reals, sink: Reals) -> tuple[NDArray[np.integer], Reals]
     reach = min(edge, _LONGEST_RESPONSE)
     near = np.arange(peak - reach, peak + reach)
     # The lower quartile, since a long response fills up to half of `near`.
-    noise = np.quantile(response[near], 0.25) / 0.32
+    noise = np.quantile(response[near], 0.25) / (0.54 if np.iscomplexobj(source) else 0.32)
     clear = near[response[near] > max(_CLEAR_TAP * noise, response[peak] / 50)]
     if response[peak] < _CLEAR_PEAK * noise:
         clear = clear[:0]
     return clear - (len(source) - 1), response[clear].astype(np.float64) ** 2 * source.var()
 
 
-def _deconvolve(source: Reals, sink: Reals) -> NDArray[np.float32]:
+def _deconvolve(source: Values, sink: Values) -> Values:
     """The response at lags from 1 − len(source) on. Plain correlation would smear it for speech."""
     # These are slow to load, and most commands look for no delay.
     from scipy import fft
@@ -78,8 +79,11 @@ def _deconvolve(source: Reals, sink: Reals) -> NDArray[np.float32]:
 
     lags = len(source) + len(sink) - 1
     size = fft.next_fast_len(lags, real=True)
-    sent, heard = (fft.rfft((s - s.mean()).astype(np.float32), size) for s in (source, sink))
+    forward, back, kind = (
+        (fft.fft, fft.ifft, "c8") if np.iscomplexobj(source) else (fft.rfft, fft.irfft, "f4")
+    )
+    sent, heard = (forward((s - s.mean()).astype(kind), size) for s in (source, sink))
     power = np.abs(sent) ** 2
     # The floors keep noise from being amplified where the source has next to nothing.
     floor = 0.1 * uniform_filter1d(power, max(len(power) // 128, 8)) + 1e-3 * power.mean()
-    return np.roll(fft.irfft(heard * sent.conj() / (power + floor), size), len(source) - 1)[:lags]
+    return np.roll(back(heard * sent.conj() / (power + floor), size), len(source) - 1)[:lags]

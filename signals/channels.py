@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .iq import Values
 from .stimuli import Reals, noise_below
 
 
@@ -19,14 +20,19 @@ def dispersive(rng: np.random.Generator, taps: int, norm: float = 0.5) -> Reals:
     return response * norm / np.linalg.norm(response)
 
 
-def through(x: Reals, response: Reals) -> Reals:
+def turned(rng: np.random.Generator, response: Reals) -> Values:
+    """Each tap at a phase of its own."""
+    return response * np.exp(2j * np.pi * rng.random(response.shape))
+
+
+def through(x: Values, response: Values) -> Values:
     """`x` filtered from rest. With x of shape (n, inputs), `response` runs input by input."""
     columns = x.reshape(len(x), -1).T
     paths = response.reshape(len(columns), -1)
     return np.sum([np.convolve(c, h)[: len(x)] for c, h in zip(columns, paths, strict=True)], 0)
 
 
-def received(rng: np.random.Generator, x: Reals, response: Reals, snr_db: float) -> Reals:
+def received(rng: np.random.Generator, x: Values, response: Values, snr_db: float) -> Values:
     """`through` the channel, with white noise `snr_db` below its output."""
     clean = through(x, response)
     return clean + noise_below(rng, clean, snr_db)

@@ -1,6 +1,7 @@
 """Users' signal files: as reals of any scale, or as the integer codes that the core takes."""
 
 import copy
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -103,7 +104,12 @@ class Recording:
 
     @property
     def d_samples(self) -> int:
-        return min(self._ds[0].samples, self.samples) if self._ds else 0
+        """The rows before d ends. Without a d, zeros stand in for it throughout."""
+        return min([self.samples, *(d.samples for d in self._ds)])
+
+    @property
+    def has_d(self) -> bool:
+        return bool(self._ds)
 
     @property
     def rate(self) -> int | None:
@@ -130,6 +136,10 @@ class Recording:
                 d[: len(given)] = given[:rows]
             yield x[: rows * spacing].reshape(rows, -1), d if self.parts == 2 else d[:, 0]
 
+    def symbols(self, start: int, count: int = sys.maxsize) -> Iterator[Codes]:
+        """Blocks of d alone, a column for each part. They go on where x has ended."""
+        return self._code_blocks([_part(d, start, count) for d in self._ds], BLOCK)
+
     def read(self) -> tuple[Codes, Codes]:
         """All of x and d at once."""
         xs, ds = zip(*self.blocks(), strict=True)
@@ -145,6 +155,11 @@ class Recording:
         """The same samples, with another number of x's to each of d's."""
         other = copy.copy(self)
         other.samples_per_symbol = samples_per_symbol
+        return other
+
+    def without_d(self) -> "Recording":
+        other = copy.copy(self)
+        other._ds = []
         return other
 
     def excerpt(self, start: int, count: int) -> "Recording":

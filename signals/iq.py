@@ -1,5 +1,6 @@
 """Complex values, and the pairs of I and Q that files and cores hold."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,13 @@ def joined(d: Values) -> Values:
     return d if d.ndim == 1 else joined_columns(d, 2)[:, 0]
 
 
+def by_part(change: Callable[[Values], Values], values: Values) -> Values:
+    """A real operation, on I and on Q."""
+    if np.iscomplexobj(values):
+        return change(values.real) + 1j * change(values.imag)
+    return change(values)
+
+
 def squares(values: Values) -> NDArray[np.float64]:
     """|v|², in floating point."""
     real = np.square(values.real, dtype=np.float64)
@@ -41,5 +49,4 @@ def peak(values: Values) -> float:
 
 def clipped(values: Values) -> Values:
     """To full scale on each axis, as a converter would."""
-    real = values.real.clip(-1, 1)
-    return real + 1j * values.imag.clip(-1, 1) if np.iscomplexobj(values) else real
+    return by_part(lambda part: part.clip(-1, 1), values)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy import fft
 from numpy.lib.stride_tricks import sliding_window_view
 
+from .iq import Values, squares
 from .stimuli import Reals
 
 _MOST_ITERATIONS = 60
@@ -20,11 +21,16 @@ class FixedFilter:
     """`weights`, of shape (inputs, taps), for the lags from `start` on. A lag may be negative."""
 
     start: int
-    weights: Reals
+    weights: Values
 
     @property
     def taps(self) -> int:
         return self.weights.shape[1]
+
+    @property
+    def energies(self) -> Reals:
+        """Of each lag, over all inputs."""
+        return squares(self.weights).sum(0)
 
     @property
     def end(self) -> int:
@@ -34,20 +40,20 @@ class FixedFilter:
         """The same weights, cut or padded with zeros."""
         return FixedFilter(start, shifted(self.weights.T, self.start - start, taps).T)
 
-    def output(self, x: Reals) -> Reals:
+    def output(self, x: Values) -> Values:
         return _Convolution(x, self.start, self.taps, slice(0, len(x))).forward(self.weights)
 
 
-def shifted(values: Reals, delay: int, length: int) -> Reals:
+def shifted(values: Values, delay: int, length: int) -> Values:
     """`length` rows of `values`, that many rows later, with zeros where there are none."""
-    rows = np.zeros((length, *values.shape[1:]))
+    rows = np.zeros((length, *values.shape[1:]), np.result_type(values, np.float64))
     kept = values[max(-delay, 0) : max(length - delay, 0)]
     rows[max(delay, 0) :][: len(kept)] = kept
     return rows
 
 
-def least_squares(x: Reals, d: Reals, trust: Reals, guess: FixedFilter) -> FixedFilter:
-    """The filter over the lags of `guess` that minimises Σ trust·(d − y)².
+def least_squares(x: Values, d: Values, trust: Reals, guess: FixedFilter) -> FixedFilter:
+    """The filter over the lags of `guess` that minimises Σ trust·|d − y|².
 
     A ridge in proportion to the error keeps the weights small where x says nothing about them.
     """
@@ -60,24 +66,25 @@ def least_squares(x: Reals, d: Reals, trust: Reals, guess: FixedFilter) -> Fixed
     rows = slice(used[0], used[-1] + 1)
     convolution, d, trust = _Convolution(x, guess.start, guess.taps, rows), d[rows], trust[rows]
     weights, shape, size = guess.weights, guess.weights.shape, guess.weights.size
+    kind = np.result_type(x, np.float64)
     spectrum = convolution.spectrum() * trust.sum()
-    energy, power = float(trust @ d**2) or 1.0, float(np.mean(x**2) * trust.mean())
+    energy, power = float(trust @ squares(d)) or 1.0, float(np.mean(squares(x)) * trust.mean())
 
     def operator(apply: Callable[[Reals], Reals]) -> LinearOperator:
-        return LinearOperator((size, size), lambda w: apply(w.reshape(shape)).ravel(), dtype=float)
+        return LinearOperator((size, size), lambda w: apply(w.reshape(shape)).ravel(), dtype=kind)
 
     def curvature(weights: Reals) -> Reals:
         return convolution.backward(trust * convolution.forward(weights)) + ridge * weights
 
     def whitened(gradient: Reals) -> Reals:
         length = convolution.size
-        flat = fft.rfft(gradient, length) / (spectrum + ridge)
-        return fft.irfft(flat, length)[:, : guess.taps]
+        flat = convolution.transform(gradient, length) / (spectrum + ridge)
+        return convolution.inverse(flat, length)[:, : guess.taps]
 
     before = np.inf
     for _ in range(_MOST_ITERATIONS // _ITERATIONS_A_ROUND):
         error = d - convolution.forward(weights)
-        left = float(trust @ error**2)
+        left = float(trust @ squares(error))
         if before - left < _SETTLED * left or left < 1e-14 * energy:
             break
         before, ridge = left, size * power * min(left / energy, 0.1)
@@ -98,28 +105,30 @@ class _Convolution:
 
     def __init__(self, x: Reals, start: int, taps: int, rows: slice) -> None:
         self._taps, self._count = taps, rows.stop - rows.start
+        self.transform: Callable[..., Values] = fft.fft if np.iscomplexobj(x) else fft.rfft
+        self.inverse: Callable[..., Values] = fft.ifft if np.iscomplexobj(x) else fft.irfft
         self.size = 1 << max(3 * taps, 128).bit_length()
         self._hop = self.size - taps + 1
         self._frames = -(-self._count // self._hop)
         line = shifted(x, start + taps - 1 - rows.start, self._frames * self._hop + taps - 1)
         self._pieces = sliding_window_view(line.T, self.size, 1)[:, :: self._hop]
-        self._spectra = fft.rfft(self._pieces)
+        self._spectra = self.transform(self._pieces)
 
     def forward(self, weights: Reals) -> Reals:
-        spectra = np.einsum("ifk,ik->fk", self._spectra, fft.rfft(weights, self.size))
-        return fft.irfft(spectra, self.size)[:, self._taps - 1 :].ravel()[: self._count]
+        spectra = np.einsum("ifk,ik->fk", self._spectra, self.transform(weights, self.size))
+        return self.inverse(spectra, self.size)[:, self._taps - 1 :].ravel()[: self._count]
 
     def backward(self, values: Reals) -> Reals:
-        frames = np.zeros((self._frames, self.size))
+        frames = np.zeros((self._frames, self.size), np.result_type(values, np.float64))
         padded = np.pad(values, (0, self._frames * self._hop - self._count))
         frames[:, self._taps - 1 :] = padded.reshape(self._frames, -1)
-        spectra = np.einsum("ifk,fk->ik", self._spectra, fft.rfft(frames).conj())
-        return fft.irfft(spectra.conj(), self.size)[:, : self._taps]
+        spectra = np.einsum("ifk,fk->ik", self._spectra, self.transform(frames).conj())
+        return self.inverse(spectra.conj(), self.size)[:, : self._taps]
 
     def spectrum(self) -> Reals:
         """The power spectrum of each input, as finely as the taps resolve it."""
         power = np.mean(np.abs(self._spectra) ** 2, 1) / self.size
         lags = np.minimum(np.arange(self.size), self.size - np.arange(self.size))
         taper = np.maximum(1 - lags / self._taps, 0)
-        smooth = fft.rfft(fft.irfft(power, self.size) * taper).real
+        smooth = self.transform(self.inverse(power, self.size) * taper).real
         return np.maximum(smooth, 1e-9 * smooth.max() + 1e-300)

@@ -1,7 +1,7 @@
 """Learning curves of the bit-exact model, averaged over an ensemble of trials."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from ..design import Design
 from ..golden.compiled import CompiledModel
 from ..golden.dc_blocker import dc_blocked
+from ..jobs import job_of
 from ..jobs.made_up import Trial
-from ..jobs.run.playback import frozen_copy, stretch_of
+from ..jobs.run.playback import end_to_end, frozen_copy, stretch_of
+from ..signals import iq
 from ..signals.scenario import Controls
 from ..signals.stimuli import Reals, to_codes
 from .goal import Metric
@@ -65,26 +67,25 @@ class Ensemble:
         self._x = [to_codes(trial.x, sample).astype(np.int32) for trial in trials]
         self._d = [to_codes(trial.d, sample).astype(np.int32) for trial in trials]
         # Errors are taken from d before rounding, so that coarse samples cannot flatter a design.
-        targets = (
-            dc_blocked(design, t.d.clip(-1, 1) if t.clean is None else t.clean) for t in trials
-        )
+        blocked = partial(iq.by_part, partial(dc_blocked, design))
+        targets = (blocked(iq.clipped(t.d) if t.clean is None else t.clean) for t in trials)
         self._wanted = [
             np.pad(target, (delay, 0))[lead : len(target)] / sample.lsb
             for target, lead in zip(targets, self._leads, strict=True)
         ]
         self._recorded = trials[0].recorded
-        self._may_chase = self._recorded and trials[0].clean is None
+        # Symbols cannot be foreseen, and a blind core's y is not in step with them.
+        self._may_chase = self._recorded and trials[0].clean is None and not design.structure.blind
         # Several excerpts give several frozen weights, without the cost of many stretches.
         self._stretch = stretch_of(self.samples, None) if len(trials) == 1 else self.samples
-        self._wanted_sums = _running_sum(np.sum([self._squares(w) for w in self._wanted], 0))
 
     def __len__(self) -> int:
         return len(self._d)
 
     def learn(self, design: Design, optimum: tuple[Reals, float] | None = None) -> Learning:
         """Run every trial from the initial weights. `optimum` is as a workload gives it."""
-        model = CompiledModel(design)
-        errors, distances = np.zeros(self.samples), np.zeros(len(self._marks))
+        model, job = CompiledModel(design), job_of(design)
+        (errors, powers), distances = np.zeros((2, self.samples)), np.zeros(len(self._marks))
         chased, late = 0.0, self.samples - self.samples // 4 * self._may_chase
         for x, d, wanted, lead in zip(self._x, self._d, self._wanted, self._leads, strict=True):
             model.reset()
@@ -94,30 +95,33 @@ class Ensemble:
             marks = self._marks if optimum else self._marks[:0]
             x, d = x[lead:], d[lead:]
             outputs, weights = model.trace(x[:late], d[:late], marks[marks <= late])
-            ys, frozen = [outputs.y], []
+            pieces, frozen = [outputs], []
             for start in range(late, self.samples, self._stretch):
                 rows = slice(start, start + self._stretch)
                 frozen.append(frozen_copy(model).process(x[rows], d[rows], Controls(freeze=1)).y)
                 stops = marks[(marks > start) & (marks <= rows.stop)] - start
                 outputs, more = model.trace(x[rows], d[rows], stops)
-                ys.append(outputs.y)
+                pieces.append(outputs)
                 weights = np.vstack([weights, more])
-            y = np.concatenate(ys)
+            y, wanted = job.scored(end_to_end(pieces), wanted)
             if frozen:
-                chased += np.var(wanted[late:] - np.concatenate(frozen)) - np.var(
+                chased += np.var(wanted[late:] - iq.joined(np.concatenate(frozen))) - np.var(
                     (wanted - y)[late:]
                 )
             if optimum:
                 distances += np.sum((weights * design.formats.weight.lsb - optimum[0]) ** 2, 1)
             errors += self._squares(wanted - y)
+            powers += self._squares(wanted)
         # What a design gains by chasing d, frozen weights lose: it is added back throughout.
-        error, late_db, burst_db = self._error_figures(_running_sum(errors + max(chased, 0)))
+        error, late_db, burst_db = self._error_figures(
+            *map(_running_sum, (errors + max(chased, 0), powers))
+        )
         misalignment = self._misalignment(distances / len(self), *optimum) if optimum else None
         return Learning(error, misalignment, late_db, burst_db)
 
     def _squares(self, values: Reals) -> Reals:
         """A recording may have an offset, which counts for nothing."""
-        return (values - values[len(values) // 2 :].mean() * self._recorded) ** 2
+        return iq.squares(values - values[len(values) // 2 :].mean() * self._recorded)
 
     @cached_property
     def _marks(self) -> NDArray[np.int64]:
@@ -128,8 +132,8 @@ class Ensemble:
             marks.append(min(marks[-1] + stride, self.samples))
         return np.array(marks)
 
-    def _error_figures(self, error_sums: Reals) -> tuple[Curve, float, float]:
-        marks, total, wanted_sums = self._marks, self.samples, self._wanted_sums
+    def _error_figures(self, error_sums: Reals, wanted_sums: Reals) -> tuple[Curve, float, float]:
+        marks, total = self._marks, self.samples
         reach = 16 + marks // 6
         starts, ends = np.maximum(marks - reach, 0), np.minimum(marks + reach, total)
         errors, wanted = (sums[ends] - sums[starts] for sums in (error_sums, wanted_sums))

@@ -9,13 +9,14 @@ from ..common.errors import InputError
 from ..design import Design
 from ..jobs import Job, job_of
 from ..jobs.fit.capture import FINEST_BITS, Capture
+from ..jobs.fit.choose import NOT_FITTED
 from ..jobs.fit.fitter import Fitter
+from ..signals import iq
 from ..signals.coding import REALS, Coding
-from ..signals.files import Specs, listed, read_signal, recording_of
-from ..signals.stimuli import Reals
+from ..signals.files import Specs, listed, recording_of
+from .channel_files import read_channel
 from .workloads import Channel, Recorded, Workload
 
-LONGEST_CHANNEL = 1 << 17
 # A few clipped peaks do no harm, since y saturates at the same rail.
 _LOUDEST_RMS = 0.5
 
@@ -30,6 +31,8 @@ class WorkloadFiles:
     coding: Coding = REALS
     snr_db: float | None = None
     seed: int = 0
+    baud: float | str | None = None
+    """The symbol rate, for a channel that is a Touchstone file."""
 
     def __post_init__(self) -> None:
         if self.d and not self.x:
@@ -40,8 +43,17 @@ class WorkloadFiles:
             raise InputError("--snr is for a d made from --channel: --d has its own noise")
         if self.snr_db is not None and not -20 <= self.snr_db <= 200:
             raise InputError(f"--snr must be from -20 to 200 dB, not {self.snr_db:g}")
+        if self.baud is not None and not self.channel:
+            raise InputError("--baud goes with a Touchstone file, such as --channel link.s4p")
         if self.seed < 0:
             raise InputError(f"--seed must be 0 or more, not {self.seed}")
+
+    @property
+    def makes_signals(self) -> bool:
+        """For a command that otherwise takes a recording, or nothing."""
+        if self.snr_db is not None and not self.channel:
+            raise InputError("--snr goes with --channel")
+        return bool(self.channel)
 
     def noise_db(self, job: Job) -> float:
         return job.usual_snr_db if self.snr_db is None else self.snr_db
@@ -50,7 +62,8 @@ class WorkloadFiles:
         """The workload, checked against `design`, and the files that were read."""
         job = job_of(design)
         job.require_open_loop("tuning or sweeping on signals")
-        response, paths = _read_channel(listed(self.channel), job.lines.inputs)
+        channels = listed(self.channel)
+        response, paths = read_channel(channels, self.baud, job) if channels else (None, ())
         if self.x:
             recorded, signal_paths = self._read_signals(job, response)
             return recorded, paths + signal_paths
@@ -59,48 +72,35 @@ class WorkloadFiles:
         _require_headroom(job.output_rms(response), job.quieter_channel)
         return Channel(response, self.noise_db(job), self.seed), paths
 
-    def _read_signals(self, job: Job, response: Reals | None) -> tuple[Recorded, tuple[Path, ...]]:
+    def _read_signals(
+        self, job: Job, response: iq.Values | None
+    ) -> tuple[Recorded, tuple[Path, ...]]:
         xs, sample = listed(self.x), job.structure.formats.sample
         makes_d = not self.d and response is not None
         if makes_d and len(xs) != job.lines.inputs:
             raise InputError(f"give one --x for each of the design's {job.lines.inputs} input(s)")
-        recording = job.open(xs, xs[0] if makes_d else self.d, self.coding)
+        recording = job.open(xs, self.d, self.coding, without_d=makes_d)
+        if not (recording.has_d or makes_d):
+            raise InputError("a blind core is tuned or swept against its symbols: add --d")
         known = recording.d_samples
         x, d = (codes[:known].astype(np.float64) * sample.lsb for codes in recording.read())
+        x, d = iq.joined_columns(x, job.lines.parts), iq.joined(d)
         if makes_d:
             assert response is not None
             d = job.d_for(np.random.default_rng(self.seed), x, response, self.noise_db(job))
-            _require_headroom(float(np.sqrt(np.mean(d**2))))
+            _require_headroom(float(np.sqrt(np.mean(iq.split(d) ** 2))))
         for name, values in (("x", x), ("d", d)):
             if not values.any():
                 raise InputError(f"{name} is silent at {sample.bits} bits")
         clean = None
         if job.wants_the_rest:
+            if job.lines.samples_per_symbol > 1:
+                raise InputError(NOT_FITTED)
             fitter = Fitter(job.design, Capture(recording_of(x, d, FINEST_BITS, recording.rate)))
             if fitter.obstacle:
                 raise InputError(fitter.obstacle.message)
             clean = fitter.analysis.best.output(x - x.mean(0))
         return Recorded(x, d, response, self.seed, clean, recording.rate), recording.paths
-
-
-def _read_channel(specs: list[str], inputs: int) -> tuple[Reals | None, tuple[Path, ...]]:
-    if not specs:
-        return None, ()
-    if len(specs) != inputs:
-        raise InputError(
-            f"give one --channel for each of the design's {inputs} input(s), not {len(specs)}"
-        )
-    signals = [read_signal(spec) for spec in specs]
-    length = max(len(signal.values) for signal in signals)
-    if length > LONGEST_CHANNEL:
-        raise InputError(
-            f"a channel is an impulse response of at most {LONGEST_CHANNEL} taps, not {length}: "
-            "a recording goes with --x and --d"
-        )
-    response = np.array([np.pad(s.values, (0, length - len(s.values))) for s in signals])
-    if not np.abs(response).max() > 1e-9:
-        raise InputError(f"the channel in {specs[0]} is all zeros")
-    return response, tuple(signal.path for signal in signals)
 
 
 def _require_headroom(output_rms: float, other_way: str = "") -> None:

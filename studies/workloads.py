@@ -10,6 +10,7 @@ import numpy as np
 from ..design import Design
 from ..jobs import job_of
 from ..jobs.made_up import Trial, TrialMaker
+from ..signals.iq import Values, split
 from ..signals.level import active_samples
 from ..signals.stimuli import Reals
 
@@ -28,7 +29,7 @@ class Use(IntEnum):
 class Channel:
     """The job's made-up signals over `response`, of shape (inputs, length), with noise."""
 
-    response: Reals
+    response: Values
     snr_db: float
     seed: int = 0
 
@@ -58,16 +59,16 @@ class Channel:
 
 @dataclass(frozen=True, eq=False)
 class Recorded:
-    """A user's x, of shape (n, inputs), and d, with the true `response` where it is known.
+    """A user's x and d, shaped as in a `Trial`, with the true `response` where it is known.
 
     The first half of the time in which x is active is for tuning, and the second for testing.
     """
 
-    x: Reals
-    d: Reals
-    response: Reals | None = None
+    x: Values
+    d: Values
+    response: Values | None = None
     seed: int = 0
-    clean: Reals | None = None
+    clean: Values | None = None
     """What y should be, where d also holds a signal that it should not follow."""
     rate: int | None = None
 
@@ -81,7 +82,7 @@ class Recorded:
         return (end - start) * 3 // 4
 
     def level(self, design: Design) -> float:
-        return float(np.sqrt(np.mean(self.x**2)))
+        return float(np.sqrt(np.mean(split(self.x) ** 2)))
 
     def trials(self, design: Design, use: Use, count: int, samples: int) -> list[Trial]:
         first, end = self._half(use)

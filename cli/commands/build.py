@@ -15,13 +15,23 @@ from ..options import (
     emit,
     keys_set,
 )
-from ..workload_options import DOption, FitXOption, TrainOption
+from ..workload_options import (
+    BaudOption,
+    ChannelOption,
+    DOption,
+    FitXOption,
+    SnrOption,
+    TrainOption,
+)
 
 
 def command(
     design: DesignArgument = "paper",
     x: FitXOption = None,
     d: DOption = None,
+    channel: ChannelOption = None,
+    baud: BaudOption = None,
+    snr: SnrOption = None,
     device: Annotated[
         str | None, typer.Option(metavar="PART", help="The part to fit, such as iCE40UP5K.")
     ] = None,
@@ -44,7 +54,8 @@ def command(
 ) -> None:
     """Generate, verify, synthesise and measure a core, and write report.html.
 
-    A preset is first fitted to --x and --d, and to the rate. A design file is taken as it is.
+    A preset is first fitted to --x and --d or to --channel, and to the rate. A design file is
+    taken as it is.
     """
     from ...common.errors import CheckError
     from ...design import PRESETS, load_design
@@ -57,6 +68,9 @@ def command(
         d=d,
         coding=Coding(codes, offset_binary, radix, full_scale),
         train=train,
+        channel=channel,
+        baud=baud,
+        snr_db=snr,
         fit=design.lower() in PRESETS,
         keep=keys_set(overrides),
         rate=rate,

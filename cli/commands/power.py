@@ -15,6 +15,7 @@ from ..options import (
     SetOption,
     emit,
 )
+from ..workload_options import BaudOption
 
 
 def command(
@@ -38,8 +39,12 @@ def command(
     ] = None,
     channel: Annotated[
         str | None,
-        typer.Option(metavar="KIND", help="The built-in channel: sparse (default) or dispersive."),
+        typer.Option(
+            metavar="KIND|FILE",
+            help="The channel: sparse (default), dispersive, or a file as for tune.",
+        ),
     ] = None,
+    baud: BaudOption = None,
     pam_spacing: Annotated[
         float | None,
         typer.Option(metavar="STEP", help="Built-in PAM-5 at 0, ±STEP, ±2·STEP (default: 0.25)."),
@@ -81,6 +86,7 @@ def command(
         coding=Coding(codes, offset_binary, radix, full_scale),
         samples=samples,
         channel=channel,
+        baud=baud,
         pam_spacing=pam_spacing,
         liberty=liberty,
         clock_mhz=clock_mhz,

@@ -32,13 +32,13 @@ def command(
             "--d",
             metavar="FILE[:CHANNEL]",
             help="The desired signal: the microphone, the victim line or the symbols sent. "
-            'With job = "enhance" it is x.',
+            'With job = "enhance" it is x, and a blind core needs none.',
         ),
     ] = None,
     design: DesignArgument = "paper",
     train: TrainOption = None,
     compare: Annotated[
-        bool, typer.Option("--compare", help="Add floating-point LMS, NLMS and IPNLMS.")
+        bool, typer.Option("--compare", help="Add floating-point filters, such as NLMS.")
     ] = False,
     true_path: Annotated[
         str | None,

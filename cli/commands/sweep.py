@@ -16,6 +16,7 @@ from ..options import (
     emit,
 )
 from ..workload_options import (
+    BaudOption,
     ChannelOption,
     DOption,
     ErleOption,
@@ -48,6 +49,7 @@ def command(
         str | None, typer.Option(metavar="PART", help="The part to route for, as for synth.")
     ] = None,
     channel: ChannelOption = None,
+    baud: BaudOption = None,
     snr: SnrOption = None,
     x: XOption = None,
     d: DOption = None,
@@ -80,6 +82,7 @@ def command(
         target=target,
         device=device,
         channel=channel,
+        baud=baud,
         x=x,
         d=d,
         coding=Coding(codes, offset_binary, radix, full_scale),

@@ -16,6 +16,7 @@ from ..options import (
     emit,
 )
 from ..workload_options import (
+    BaudOption,
     ChannelOption,
     DOption,
     ErleOption,
@@ -29,6 +30,7 @@ from ..workload_options import (
 def command(
     design: DesignArgument = "paper",
     channel: ChannelOption = None,
+    baud: BaudOption = None,
     snr: SnrOption = None,
     x: XOption = None,
     d: DOption = None,
@@ -64,6 +66,7 @@ def command(
     result = tune(
         load_design(design, overrides),
         channel=channel,
+        baud=baud,
         x=x,
         d=d,
         coding=Coding(codes, offset_binary, radix, full_scale),

@@ -11,9 +11,9 @@ import numpy as np
 from ...design.combinations import MAX_TAPS, MAX_TOTAL_TAPS, MAX_UNFOLDED_TAPS
 from ...signals.alignment import Arrivals, find_arrivals
 from ...signals.drift import drift_left, find_drift, without_drift
+from ...signals.iq import Values, squares
 from ...signals.least_squares import FixedFilter
 from ...signals.metrics import ratio_db
-from ...signals.stimuli import Reals
 from ..delays import MAX_DELAY, window_start
 from .capture import Capture
 from .window import Candidate, Limits, WindowSearch
@@ -44,7 +44,7 @@ class Analysis:
         """The samples by which d falls behind x in each sample, where that matters."""
         folded = job.design.build.array.time_shared
         most_taps = min(
-            MAX_TAPS if folded else MAX_UNFOLDED_TAPS, MAX_TOTAL_TAPS // job.lines.inputs
+            MAX_TAPS if folded else MAX_UNFOLDED_TAPS, MAX_TOTAL_TAPS // job.lines.columns
         )
         self.limits = Limits(job.earliest_lag, most_taps, job.tolerance, self.floor)
         self._steady_d = self.d
@@ -71,7 +71,7 @@ class Analysis:
         return self._search.on_all_frames(self._best)
 
     @cached_property
-    def explained(self) -> Reals:
+    def explained(self) -> Values:
         """Its output."""
         output = self.best.output(self.x)
         return without_drift(output, -self.drift / (1 - self.drift)) if self.drift else output
@@ -109,14 +109,14 @@ class Analysis:
             return needed.start
         if taps >= needed.taps:
             return self.job.placed(needed.start, taps - needed.taps)
-        energy = np.cumsum(np.pad(np.sum(needed.weights**2, 0), (1, 0)))
+        energy = np.cumsum(np.pad(needed.energies, (1, 0)))
         return needed.start + int(np.argmax(energy[taps:] - energy[:-taps]))
 
-    def _searching(self, d: Reals) -> WindowSearch:
+    def _searching(self, d: Values) -> WindowSearch:
         trust, fitted = self.trust.copy(), self.capture.fitted
         trust[fitted.stop :] = 0
         if fitted.stop > _MOST_ROWS:
-            energy = np.cumsum(np.sum(self.x[fitted] ** 2, 1))
+            energy = np.cumsum(squares(self.x[fitted]).sum(1))
             first = int(np.argmax(energy[_MOST_ROWS:] - energy[:-_MOST_ROWS]))
             trust[:first] = trust[first + _MOST_ROWS :] = 0
         return WindowSearch(self.x, d, trust, self.limits)
@@ -147,7 +147,7 @@ class Analysis:
 
     def _take_out_drift(self) -> None:
         best, samples = self._best, self.capture.samples
-        if not self.job.may_move_window or best.error < 10 * self.floor:
+        if not self.job.may_move_window or best.error < 10 * self.floor or np.iscomplexobj(self.d):
             return
         lag = self.job.lags_of(self.arrivals)[2] if self.arrivals else _peak(best.path)
         strongest = int(np.argmax(np.sum(best.path.weights**2, 1) * np.var(self.x, 0)))
@@ -166,7 +166,7 @@ class Analysis:
 
     def _trust_the_pauses(self) -> None:
         """What x leaves behind is plainest where a talker or a wanted signal is quiet."""
-        rest = (self._steady_d - self._best.path.output(self.x)) ** 2
+        rest = squares(self._steady_d - self._best.path.output(self.x))
         edges = np.arange(0, len(rest), _FRAME)
         counts = np.diff(edges, append=len(rest))
         power = np.add.reduceat(rest, edges) / counts
@@ -186,4 +186,4 @@ class Analysis:
 
 
 def _peak(path: FixedFilter) -> int:
-    return min(path.start + int(np.argmax(np.sum(path.weights**2, 0))), MAX_DELAY)
+    return min(path.start + int(np.argmax(path.energies)), MAX_DELAY)

@@ -12,7 +12,7 @@ _RATE_MULTIPLES = (2, 3, 4, 6, 8)
 
 
 def silence(capture: Capture, sample_bits: int) -> Advice | None:
-    for name, values in (("x", capture.all_x), ("d", capture.d)):
+    for name, values in [("x", capture.all_x), *[("d", capture.d)] * capture.has_d]:
         if np.abs(values).max() <= 2.0**-sample_bits:
             message = f"{name} is zero throughout at {sample_bits} bits"
             return Advice("silence", f"{message}: check the file, channel and scale", {})
@@ -32,7 +32,7 @@ def unrelated(analysis: Analysis) -> Advice:
 def offsets(analysis: Analysis) -> str | None:
     """An offset that outweighs x's own changes, or all else that is left in e."""
     capture = analysis.capture
-    x_offset, d_offset = capture.x.mean(0), float(capture.d.mean())
+    x_offset, d_offset = capture.x.mean(0), capture.d.mean()
     gains = analysis.best.weights.sum(1) * analysis.is_related
     left = np.std(analysis.d - analysis.explained) + np.sqrt(analysis.floor)
     # Rounding towards zero or down, as recorders do, is no offset worth a word.

@@ -4,10 +4,13 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from ...design import Design
+from ...signals.iq import Values
 from .. import job_of
-from ..results import Advice, Performance
+from ..delays import delay_keys
+from ..results import Advice, Delay, Panel, Performance
 from . import diagnoses
 from .analysis import DEEPEST_DB, Analysis
+from .base import BaseFitter
 from .capture import Capture
 from .judge import Judge
 from .performance import held_out
@@ -21,22 +24,11 @@ _POOR_DB = 6
 _LOUDER_THAN_TOLD = 1.4
 
 
-class Fitter:
-    """`design` is the one given, with the changes that the job cannot do without."""
-
+class Fitter(BaseFitter):
     def __init__(self, given: Design, capture: Capture, keep: Collection[str] = ()) -> None:
-        self.capture, self._given, self.design = capture, given, given
-        # The files' codes would mean something else at another width.
-        self._keep = {*keep, *["sample_bits"] * capture.fixed_bits}
-        self.needs: list[Change] = []
+        super().__init__(given, capture, keep)
         self._performances: dict[Design, Performance] = {}
-        self._obstacle: Advice | None = None
-        for need in job_of(given).needs(capture):
-            if need.settings and need.settings.keys().isdisjoint(keep):
-                self.needs.append(need)
-                self.design = self.design.replace(**need.settings)
-            elif need.costs:
-                self._obstacle = Advice(need.topic, need.reason, {})
+        self._meet(job_of(given).needs(capture))
         self.job = job_of(self.design)
 
     @cached_property
@@ -49,7 +41,6 @@ class Fitter:
 
     @cached_property
     def obstacle(self) -> Advice | None:
-        """Why no design can do the job on these signals, if none can."""
         if self._obstacle or self.analysis.is_related:
             return self._obstacle
         # A path that changes can hide from a fixed filter.
@@ -58,13 +49,11 @@ class Fitter:
         return diagnoses.unrelated(self.analysis)
 
     def fitted(self) -> list[Change]:
-        """The smallest core that comes near the best fixed filter."""
         changes = Search(self.judge, self._keep, smallest=True).run()
         lost = self._held_out_gain_db(changes) < -_WORTH_ADVICE_DB
         return [*self.needs, *([] if lost and self.judge.has_margin(self.design) else changes)]
 
     def advised(self, diverged: bool) -> list[Change]:
-        """Only the changes that clearly help, on data that they were not chosen on too."""
         judge, given = self.judge, self.judge.outcome(self.design)
         loud = self.capture.fitting_rms(self.design) > _LOUDER_THAN_TOLD * self.design.input_rms
         at_risk = diverged or given.diverged or (loud and not judge.has_margin(self.design))
@@ -95,15 +84,32 @@ class Fitter:
                 return [need if need.costs else need.without_settings() for need in needs]
         return [*needs, *changes]
 
-    def changed(self, changes: list[Change]) -> Design:
-        """The design given, with what `fitted` or `advised` returned."""
-        return self._given.replace(**settings_of(changes))
+    @property
+    def designs_tried(self) -> int:
+        return self.judge.designs_tried
+
+    @property
+    def delay(self) -> Delay | None:
+        if not (arrivals := self.analysis.arrivals):
+            return None
+        start = self.analysis.start_for(self.design.taps)
+        return Delay(arrivals.peak, *arrivals.span, **delay_keys(start))
+
+    @property
+    def own_window_db(self) -> float:
+        return self.analysis.own_window_db
+
+    @property
+    def holds_wanted_signal(self) -> bool:
+        return self.analysis.holds_wanted_signal
+
+    def panel(self, weights: Values) -> Panel | None:
+        return job_of(self._given).panel(self.analysis, weights, self.judge.play(self._given, 0))
 
     def _on_top(self, changes: list[Change]) -> Design:
         return self.design.replace(**settings_of(changes))
 
     def findings(self, design: Design, shown: Design) -> Iterator[Advice]:
-        """What holds `design` back. Figures are those of `shown`."""
         analysis, outcome = self.analysis, self.judge.outcome(design)
         blocked = design.structure.dc_shift is not None
         offsets = diagnoses.offsets(analysis)
@@ -136,7 +142,6 @@ class Fitter:
             )
 
     def performance(self, design: Design) -> Performance:
-        """On the held-out part."""
         if design not in self._performances:
             played = self.judge.play(design, self.capture.compared.start)
             self._performances[design] = held_out(self.analysis, played)

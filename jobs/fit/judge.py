@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ...design import Design
 from ...golden.dc_blocker import dc_blocked
+from ...signals.iq import by_part, joined, peak, squares
 from ...signals.least_squares import shifted
 from ...signals.metrics import ratio_db
 from ...signals.stimuli import Reals
@@ -21,7 +23,7 @@ _LOUDER = 2 * 1.1
 
 @dataclass(frozen=True, eq=False)
 class Played:
-    """A design on the capture. The signals are reals, in step, and after its DC blocker."""
+    """A design on the capture. The signals are not codes, in step, and after its DC blocker."""
 
     scores: Scores
     d: Reals
@@ -69,15 +71,18 @@ class Judge:
     def play(self, design: Design, frozen_from: int) -> Played:
         playback = self._capture.playback(design.formats.sample.bits)
         scores = self._job.scores(design, playback, frozen_from)
-        pairs = [np.column_stack([block.outputs.y, block.frozen_y]) for block in scores.blocks()]
+        pairs = [
+            np.column_stack([joined(b.outputs.y), joined(b.frozen_y)]) for b in scores.blocks()
+        ]
         delay, lsb = design.structure.error.delay, design.formats.sample.lsb
         count = max(playback.samples - delay, 0)
         y, frozen_y = shifted(np.concatenate(pairs) * lsb, -delay, count).T
         d, explained = self.analysis.d, self.analysis.explained
         if design.structure.dc_shift is not None:
+            blocked = partial(by_part, partial(dc_blocked, design))
             # The offset takes time to go, and what is left of it so far counts as error.
-            settling = dc_blocked(design, np.full(count, self._capture.d.mean()))
-            d, explained = dc_blocked(design, d), dc_blocked(design, explained)
+            settling = blocked(np.full(count, self._capture.d.mean()))
+            d, explained = blocked(d), blocked(explained)
             y, frozen_y = y - settling, frozen_y - settling
         return Played(scores, d[:count], explained[:count], y, frozen_y)
 
@@ -110,7 +115,7 @@ class Judge:
         """What of the gain would clip is made up with the steps that have the same effect."""
         capture, job = self._capture, self._job
         doubled = job.at_level(Trial(capture.x, capture.d), 2)
-        peaks = [np.abs(doubled.x).max(), np.abs(doubled.d).max() * (doubled.d is not capture.d)]
+        peaks = [peak(doubled.x), peak(doubled.d) * (doubled.d is not capture.d)]
         gain = max(2 / max(*peaks, 1), 1)
         louder = job.at_level(Trial(capture.x, capture.d), gain)
         strained = scale_steps(design, *type(job)(design).steps_for_gain(_LOUDER / gain))
@@ -126,7 +131,7 @@ class Judge:
 
         def power(values: Reals) -> float:
             centred = values[rows] - np.average(values[rows], weights=trust)
-            return float(np.average(centred**2, weights=trust)) + 1e-30
+            return float(np.average(squares(centred), weights=trust)) + 1e-30
 
         frozen, own_best = power(played.d - played.frozen_y), power(played.d - played.explained)
         best = power(analysis.d - analysis.explained)

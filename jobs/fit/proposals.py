@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from ...design import Design
+from ...signals import iq
+from ...signals.metrics import energy
 from ..delays import delay_keys, window_start
 from ..results import Advice
 from . import diagnoses
@@ -18,9 +20,9 @@ Settings = dict[str, Any]
 WINDOW_KEYS = {"taps", "bulk_delay", "reference_delay"}
 
 # Rounding may add this share to the error.
-_ROUNDING_SHARE = 0.1
+ROUNDING_SHARE = 0.1
 # For the overshoot while it converges, and for a path that is louder another day.
-_WEIGHT_HEADROOM = 1.5
+WEIGHT_HEADROOM = 1.5
 # A recording this long gives the DC blocker ample time.
 _SETTLING_SECONDS = 4
 
@@ -92,7 +94,7 @@ def resized(analysis: Analysis, taps: int, keep: Collection[str]) -> Change:
     if taps < design.taps:
         return Change("taps", f"only the {lags} matter", settings, costs=False)
     start = window_start(design)
-    peak = needed.start + int(np.argmax(np.sum(needed.weights**2, 0)))
+    peak = needed.start + int(np.argmax(needed.energies))
     if not start <= peak < start + design.taps:
         return Change("delay", analysis.job.misplaced(analysis), settings)
     reason = f"the response's tail is longer than the {design.taps:,} taps: {lags} matter"
@@ -105,8 +107,8 @@ def round_taps(taps: int) -> int:
     return -(-taps // grain) * grain
 
 
-def level(analysis: Analysis, design: Design) -> Iterator[Change]:
-    fit = analysis.capture.fitting_rms(design)
+def level(capture: Capture, design: Design) -> Iterator[Change]:
+    fit = capture.fitting_rms(design)
     gap = 20 * math.log10(fit / design.input_rms)
     if abs(gap) > 0.5:
         side = "above" if gap > 0 else "below"
@@ -119,8 +121,8 @@ def words(analysis: Analysis, design: Design, keep: Collection[str]) -> Iterator
     # At the very start, d may echo what x was before the capture began.
     rows = analysis.capture.compared
     left = (analysis.d - analysis.explained)[rows]
-    rest = float(np.average((left - left.mean()) ** 2, weights=analysis.trust[rows]))
-    allowed = _ROUNDING_SHARE * rest + analysis.floor
+    rest = float(np.average(iq.squares(left - left.mean()), weights=analysis.trust[rows]))
+    allowed = ROUNDING_SHARE * rest + analysis.floor
     if analysis.holds_wanted_signal:
         allowed = analysis.limits.tolerance * rest + analysis.floor
     weights = analysis.best.over(window_start(design), design.taps).weights
@@ -128,14 +130,14 @@ def words(analysis: Analysis, design: Design, keep: Collection[str]) -> Iterator
         weights = analysis.needed.weights
 
     # d and y are each rounded, and x's rounding comes through the weights.
-    lsb = math.sqrt(12 * allowed / (2 + float(np.sum(weights**2))))
+    lsb = math.sqrt(12 * allowed / design.parts / (2 + energy(weights)))
     bits = min(1 + math.ceil(-math.log2(lsb)), FINEST_BITS)
     if bits > design.sample_bits:
         reason = f"rounding to {design.sample_bits} bits is louder than the signals' own noise"
         yield Change("resolution", reason, {"sample_bits": bits})
 
-    peak = float(np.abs(weights).max())
-    integer = min(max(1 + math.ceil(math.log2(_WEIGHT_HEADROOM * peak + 1e-9)), 1), 8)
+    peak = iq.peak(weights)
+    integer = min(max(1 + math.ceil(math.log2(WEIGHT_HEADROOM * peak + 1e-9)), 1), 8)
     own_integer = design.weight_int_bits
     if "weight_int_bits" in keep:
         integer = own_integer
@@ -144,7 +146,7 @@ def words(analysis: Analysis, design: Design, keep: Collection[str]) -> Iterator
             f"the largest weight is {peak:.2g}, and the range ends at ±{2 ** (own_integer - 1)}"
         )
         yield Change("rail", reason, {"weight_int_bits": integer}, costs=False)
-    power = design.taps * float(np.sum(np.var(analysis.x[rows], 0))) + 1e-30
+    power = design.parts * design.taps * float(np.sum(np.var(analysis.x[rows], 0))) + 1e-30
     fraction = math.ceil(-math.log2(math.sqrt(3 * allowed / power)))
     if fraction > design.weight_bits - max(integer, own_integer):
         wider = {"weight_bits": min(max(integer + fraction, design.weight_bits), 32)}

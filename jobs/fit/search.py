@@ -59,7 +59,7 @@ class Search:
         plan = self._with(Plan(()), proposals.dc_block(analysis))
         plan = self._with(plan, proposals.window(analysis, keep, smallest=self._smallest))
         plan = self._with(plan, proposals.words(analysis, self._base(plan), keep))
-        return self._with(plan, proposals.level(analysis, self._base(plan)))
+        return self._with(plan, proposals.level(analysis.capture, self._base(plan)))
 
     def _with(self, plan: Plan, changes: Iterable[Change]) -> Plan:
         """Without the keys to keep, and without a change that makes no design."""

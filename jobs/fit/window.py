@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...signals.iq import Values, squares
 from ...signals.least_squares import FixedFilter, least_squares
 from ...signals.stimuli import Reals
 
@@ -37,7 +38,7 @@ class Limits:
 class WindowSearch:
     """`trust` weighs each sample, and is zero where it may not be used."""
 
-    def __init__(self, x: Reals, d: Reals, trust: Reals, limits: Limits) -> None:
+    def __init__(self, x: Values, d: Values, trust: Reals, limits: Limits) -> None:
         self._x, self._d, self._trust, self._limits = x, d, trust, limits
         rows = int(np.count_nonzero(trust))
         frame = min(max(rows // (16 * _FOLDS), 1), 1024)
@@ -114,8 +115,8 @@ class WindowSearch:
         margin = self._limits.tolerance / 4 * (found.error + self._limits.floor)
         return found.error < known.error - margin
 
-    def _mean_square(self, values: Reals) -> float:
-        return float(self._judging @ values**2 / (self._judging.sum() or 1))
+    def _mean_square(self, values: Values) -> float:
+        return float(self._judging @ squares(values) / (self._judging.sum() or 1))
 
 
 def _lengths(most: int) -> list[int]:

@@ -25,6 +25,8 @@ class Bins:
         self.head = self.tail = 0.0
 
     def add(self, start: int, values: NDArray[np.number | np.bool_]) -> None:
+        """A row of I and Q counts as their sum."""
+        values = values if values.ndim == 1 else values.sum(1, np.float64)
         first = min(start // self.width, len(self.starts) - 1)
         bins = slice(first, math.ceil((start + len(values)) / self.width))
         edges = np.maximum(self.starts[bins] - start, 0)
@@ -52,18 +54,20 @@ class Power:
     """A signal's squares, as they are and about its mean, which an offset does not change."""
 
     def __init__(self, samples: int) -> None:
-        self.squares, self._sums = Bins(samples), Bins(samples)
+        self.squares, self._sums = Bins(samples), (Bins(samples), Bins(samples))
 
     def add(self, start: int, values: NDArray[np.number]) -> None:
         self.squares.add_squares(start, values)
-        self._sums.add(start, values)
+        for sums, part in zip(self._sums, values.reshape(len(values), -1).T, strict=False):
+            sums.add(start, part)
 
     @property
     def about_mean(self) -> Bins:
         """Each quarter is taken about its own mean, and the bins about that of the whole."""
-        sums, centred = self._sums, copy.copy(self.squares)
-        mean = sums.mean
-        centred.sums = np.maximum(centred.sums - mean * (2 * sums.sums - mean * sums.counts), 0)
-        centred.head = max(centred.head - sums.head * sums.head / sums.quarter, 0)
-        centred.tail = max(centred.tail - sums.tail * sums.tail / sums.quarter, 0)
+        centred = copy.copy(self.squares)
+        for sums in self._sums:
+            mean = sums.mean
+            centred.sums = np.maximum(centred.sums - mean * (2 * sums.sums - mean * sums.counts), 0)
+            centred.head = max(centred.head - sums.head * sums.head / sums.quarter, 0)
+            centred.tail = max(centred.tail - sums.tail * sums.tail / sums.quarter, 0)
         return centred

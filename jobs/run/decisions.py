@@ -7,7 +7,7 @@ from .bins import Bins
 from .playback import Block, Playback
 
 _FRAME = 512
-_UNLOCKED_ERROR_RATE = 0.1
+UNLOCKED_ERROR_RATE = 0.1
 # In level spacings. An output that falls anywhere between the levels has an RMS error of 0.29.
 _CLOSED_EYE = 0.23
 # The share of decisions that would have to change for their histogram to be that of the symbols.
@@ -17,33 +17,47 @@ _COLLAPSED = 0.3
 class Decisions:
     def __init__(self, slicer: Sliced, playback: Playback) -> None:
         self._levels = np.array(slicer.levels)
-        self._spacing = np.diff(self._levels).min()
+        self._closed = playback.recording.parts * (_CLOSED_EYE * np.diff(self._levels).min()) ** 2
         self._first_decision = playback.train + slicer.delay
         self.wrong, self.scored, self._scatter = (Bins(playback.samples, _FRAME) for _ in range(3))
         self._sent, self._decided = np.zeros((2, len(self._levels)))
 
     def add(self, block: Block) -> None:
         sent, decided = map(self._nearest, (block.wanted, block.outputs.decision))
-        self.wrong.add(block.start, (sent != decided) & block.known)
+        wrong = (sent != decided).reshape(len(sent), -1).any(1)
+        self.wrong.add(block.start, wrong & block.known)
         self.scored.add(block.start, block.known)
         self._scatter.add_squares(block.start, block.outputs.y - block.outputs.decision)
         late = decided[max(self.scored.tail_start - block.start, 0) :]
-        self._sent += np.bincount(sent[block.known], minlength=len(self._levels))
-        self._decided += np.bincount(late, minlength=len(self._levels))
+        self._sent += np.bincount(sent[block.known].ravel(), minlength=len(self._levels))
+        self._decided += np.bincount(late.ravel(), minlength=len(self._levels))
 
     @property
     def error_rate(self) -> float | None:
         return self.wrong.tail / self.scored.tail if self.scored.tail else None
 
     @property
+    def mostly_wrong(self) -> str | None:
+        if (self.error_rate or 0) > UNLOCKED_ERROR_RATE:
+            return f"{self.error_rate:.0%} of those in the last quarter are wrong"
+        return None
+
+    @property
+    def opened_at(self) -> int:
+        """The end of the last frame in which the eye was closed."""
+        ends = self._scatter.starts + self._scatter.counts
+        return int(ends[self._slips].max(initial=0))
+
+    @property
+    def _slips(self) -> np.ndarray:
+        return (self._scatter.means > self._closed) | (self.wrong.means > UNLOCKED_ERROR_RATE)
+
+    @property
     def lost_lock(self) -> str | None:
         """Why the decisions of the last quarter cannot be trusted; None if they can."""
-        if (self.error_rate or 0) > _UNLOCKED_ERROR_RATE:
-            return f"{self.error_rate:.0%} of those in the last quarter are wrong"
-        if self.scored.tail == self.scored.quarter:
-            return None
-        closed = (_CLOSED_EYE * self._spacing) ** 2
-        if self._scatter.tail_mean > closed:
+        if self.mostly_wrong or self.scored.tail == self.scored.quarter:
+            return self.mostly_wrong
+        if self._scatter.tail_mean > self._closed:
             return "y falls between the levels as often as on them"
         if self._sent.sum() >= 100 and self._decided.sum() >= 100:
             shift = self._sent / self._sent.sum() - self._decided / self._decided.sum()
@@ -52,8 +66,7 @@ class Decisions:
         bins = self._scatter
         judged = bins.starts >= self._first_decision
         unchecked = bins.starts >= bins.starts[self.scored.sums > 0].max(initial=0)
-        slips = (bins.means > closed) | (self.wrong.means > _UNLOCKED_ERROR_RATE)
-        if (slipped := bins.starts[judged & unchecked & slips]).size:
+        if (slipped := bins.starts[judged & unchecked & self._slips]).size:
             return (
                 f"the eye closed near sample {slipped[0]:,}, and may have opened again on "
                 "another delay or sign"

@@ -10,12 +10,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ...design import Design
 from ...golden.compiled import CompiledModel
 from ...golden.results import Outputs
 from ...signals.files import Codes, Recording
 from ...signals.scenario import Controls
 from ...signals.stimuli import Reals
 
+NO_TRAINING = -(1 << 20)
+"""As `train`: not even on the zeros that first leave the reference delay."""
 _STRETCH_SECONDS, _STRETCH_SAMPLES = 0.25, 2048
 _FEWEST_STRETCHES, _MOST_STRETCHES = 16, 8192
 
@@ -42,8 +45,13 @@ class Playback:
     def stretch(self) -> int:
         return stretch_of(self.samples, self.recording.rate)
 
-    def at_bits(self, sample_bits: int) -> "Playback":
-        return replace(self, recording=self.recording.at_bits(sample_bits))
+    def as_read_by(self, design: Design) -> "Playback":
+        """At its width of samples, and its number of them to a symbol."""
+        spacing = design.structure.lines.samples_per_symbol
+        recording = self.recording.at_bits(design.formats.sample.bits).at_spacing(spacing)
+        samples = self.samples * self.recording.samples_per_symbol // spacing
+        train = min(self.train, recording.d_samples)
+        return replace(self, recording=recording, samples=samples, train=train)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +86,8 @@ def filtered(
 ) -> Iterator[Block]:
     """From sample `frozen_from` on, a frozen copy of the model runs beside it."""
     delay = model.design.structure.error.delay
-    delayed = DelayLine(delay)
+    delayed = DelayLine(delay, *[2] * (playback.recording.parts - 1))
+    d_samples = playback.recording.d_samples if playback.recording.has_d else -delay
     stretches = range(playback.samples if frozen_from is None else frozen_from, playback.samples)
     pair = _WithFrozenCopy(model, stretches[:: playback.stretch])
     start = 0
@@ -87,11 +96,11 @@ def filtered(
         # Symbol k is the reference of sample k + delay.
         symbols = np.arange(start - delay, start - delay + len(d))
         outputs, (frozen_y, frozen_e) = pair.process(start, x, d, symbols < playback.train)
-        ended = symbols >= playback.recording.d_samples
-        wanted = np.where(ended, outputs.decision, delayed(d))
+        ended = symbols >= d_samples
+        wanted = np.where(ended, outputs.decision.T, delayed(d).T).T
         if model.design.structure.dc_shift is not None:
             # What the blocker takes out of d is not the filter's to claim.
-            wanted = np.where(symbols < playback.train, outputs.y + outputs.e, wanted)
+            wanted = np.where(symbols < playback.train, (outputs.y + outputs.e).T, wanted.T).T
         yield Block(start, x, d, outputs, wanted, (symbols >= 0) & ~ended, frozen_y, frozen_e)
         start += len(d)
         if start == playback.samples:
@@ -123,10 +132,14 @@ class _WithFrozenCopy:
             if self._copy:
                 outputs = self._copy.process(x[rows], d[rows], replace(controls, freeze=1))
             frozen.append(np.array([outputs.y, outputs.e]))
-        if len(pieces) == 1:
-            return pieces[0], frozen[0]
-        columns = zip(*(vars(piece).values() for piece in pieces), strict=True)
-        return Outputs(*map(np.concatenate, columns)), np.hstack(frozen)
+        return end_to_end(pieces), frozen[0] if len(frozen) == 1 else np.concatenate(frozen, 1)
+
+
+def end_to_end(pieces: list[Outputs]) -> Outputs:
+    if len(pieces) == 1:
+        return pieces[0]
+    columns = zip(*(vars(piece).values() for piece in pieces), strict=True)
+    return Outputs(*map(np.concatenate, columns))
 
 
 def frozen_copy(model: CompiledModel) -> CompiledModel:

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...design import Design
 from ...golden.compiled import CompiledModel
+from ...signals.iq import Values, joined_columns
 from ...signals.metrics import finite, ratio_db
-from ...signals.stimuli import Reals
 from ..results import Advice, Eye, Link, decibels
 from .bins import Bins, Power
 from .playback import Block, Playback, filtered
@@ -16,6 +16,7 @@ from .playback import Block, Playback, filtered
 _FRAME = 64
 # Reversing the path in mid-run gives an error of four times the power of d, with no instability.
 _BURST = 5
+_SAME_DB = 0.1
 
 
 class Scores:
@@ -37,9 +38,13 @@ class Scores:
         self._worst_error, self._worst_sample = 0.0, 0
 
     def blocks(self) -> Iterator[Block]:
-        for block in filtered(self.model, self.playback, self._frozen_from):
+        for block in self.played(self.model, self._frozen_from):
             self._add(block)
             yield block
+
+    def played(self, model: CompiledModel, frozen_from: int | None = None) -> Iterator[Block]:
+        """The blocks as they are scored."""
+        return filtered(model, self.playback, frozen_from)
 
     def finished(self) -> Self:
         for _ in self.blocks():
@@ -57,10 +62,23 @@ class Scores:
         self._watch_bursts(block)
 
     @property
-    def weights(self) -> Reals:
+    def weights(self) -> Values:
         """Those of the moment, of shape (inputs, taps)."""
-        codes = self.model.weights.reshape(self.design.structure.lines.inputs, -1)
-        return codes * np.float64(self.design.formats.weight.lsb)
+        lines = self.design.structure.lines
+        return self._all_weights[: lines.total_taps].reshape(lines.inputs, -1)
+
+    @property
+    def feedback_weights(self) -> Values:
+        return self._all_weights[self.design.structure.lines.total_taps :]
+
+    @property
+    def _all_weights(self) -> Values:
+        values = self.model.weights * np.float64(self.design.formats.weight.lsb)
+        return joined_columns(values, self.design.structure.parts)
+
+    def is_worse_than(self, other: "Scores") -> bool:
+        failed = any(self.faults()) and not any(other.faults())
+        return failed or self.frozen_erle_db < other.frozen_erle_db - _SAME_DB
 
     @property
     def residual(self) -> Bins:
@@ -132,7 +150,8 @@ class Scores:
         edges = np.arange(0, len(block.d), _FRAME)
 
         def energies(codes: np.ndarray) -> np.ndarray:
-            return np.add.reduceat(np.square(codes, dtype=np.float64), edges)
+            sums = np.add.reduceat(np.square(codes, dtype=np.float64), edges)
+            return sums.reshape(len(edges), -1).max(1)
 
         errors = energies(block.outputs.e)
         if errors.max() > self._worst_error:

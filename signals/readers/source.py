@@ -70,13 +70,13 @@ def chosen_columns(
     """Among `count` unnamed channels, of which a complex one has two columns; and whether those
     chosen are complex."""
     channels = request.channels
-    if not is_complex:
-        is_pair = request.wants_complex and count == 2
-        if is_pair and "".join((channels or "i,q").lower().split()) == "i,q":
-            return [0, 1], False
-        return numbered_channels(name, channels, count), False
     parts = [part.strip().lower() for part in (channels or "").split(",")]
-    if count == 1 and {*parts} <= {"i", "q"}:
+    names_parts = {*parts} <= {"i", "q"}
+    if not is_complex:
+        if request.wants_complex and count == 2 and (not channels or names_parts):
+            return (["iq".index(part) for part in parts] if channels else [0, 1]), False
+        return numbered_channels(name, channels, count), False
+    if count == 1 and names_parts:
         return ["iq".index(part) for part in parts], len(parts) == 2
     return [2 * n + part for n in numbered_channels(name, channels, count) for part in (0, 1)], True
 

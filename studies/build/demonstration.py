@@ -13,10 +13,11 @@ import numpy as np
 from ...design import Design
 from ...jobs import job_of
 from ...jobs.made_up import SNR_DB
+from ...jobs.receive import Receive
 from ...jobs.step_rules import scale_steps
-from ...signals import channels
-from ...signals.stimuli import Reals
-from .results import Demonstration, Race, RuleCurve
+from ...signals import channels, iq
+from .link_demonstration import demonstrate_link
+from .results import Demonstration, LinkDemonstration, Race, RuleCurve
 
 _RULES: dict[str, dict[str, Any]] = {
     "lms": {},
@@ -34,21 +35,19 @@ _LEARNT_DB = -10
 """A design that ends above this sets no mark for the others."""
 
 
-def demonstrate(design: Design) -> Demonstration:
+def demonstrate(design: Design) -> Demonstration | LinkDemonstration:
+    if isinstance(job_of(design), Receive):
+        return demonstrate_link(design)
     # The delays only shift the signals, so they are left out.
     own = design.replace(bulk_delay=0, reference_delay=0)
     # The same word lengths for all, so that rounding favours none.
     guard_bits = design.formats.guard_bits
     afresh = {"mu_lms": None, "mu_ssslms": None, "warmup": 0, "guard_bits": guard_bits}
-    others = [
-        own.replace(update=rule, **afresh, **keys)
-        for rule, keys in _RULES.items()
-        if rule != design.structure.update.name and not job_of(design).closes_loop
-    ]
+    others = [own.replace(**afresh, **keys) for keys in _other_rules(design)]
     rng, races = np.random.default_rng(0), []
     trials = min(math.ceil(_TAPS_IN_ALL_TRIALS / design.total_taps), _MOST_TRIALS)
     for name, draw in (("sparse", channels.sparse), ("dispersive", channels.dispersive)):
-        channel = _Channel(own, draw(rng, design.total_taps), trials)
+        channel = _Channel(own, job_of(own).as_weights(rng, draw(rng, design.total_taps)), trials)
         mark = channel.settle(own)
         curves = [mark, *(channel.match(other, mark.final_db) for other in others)]
         count = max(curve.samples[-1] for curve in curves)
@@ -57,15 +56,25 @@ def demonstrate(design: Design) -> Demonstration:
     return Demonstration(tuple(races), trials, SNR_DB)
 
 
+def _other_rules(design: Design) -> list[dict[str, Any]]:
+    """A core on signs is set beside the LMS that it stands in for."""
+    update = design.structure.update
+    if update.uses_signs:
+        return [{"signs": "none", "update": "lms"}]
+    others = [{"update": rule, **keys} for rule, keys in _RULES.items() if rule != update.name]
+    return [] if job_of(design).closes_loop else others
+
+
 class _Channel:
     """Every rule gets the same signals."""
 
-    def __init__(self, design: Design, response: Reals, trials: int) -> None:
+    def __init__(self, design: Design, response: iq.Values, trials: int) -> None:
         self.response, job, taps = response, job_of(design), design.total_taps
         self._most = min(_MOST_SAMPLES, _MOST_TAP_STEPS // taps)
         schedule = design.structure.schedule
         last_change = max((schedule.warmup, *schedule.gear_shifts))
-        self._first = min(max(_FIRST_SAMPLES_A_TAP * (taps + 16), 3 * last_change), self._most)
+        updates = max(_FIRST_SAMPLES_A_TAP * (taps + 16), 3 * last_change)
+        self._first = min(updates * schedule.update_every, self._most)
 
         @cache
         def signals(count: int) -> list[Any]:
@@ -99,9 +108,9 @@ class _Channel:
         # Close together at first, for a logarithmic axis, and evenly spaced, for the ends.
         spacings = (np.geomspace(1, count, _POINTS), np.linspace(0, count, _POINTS))
         marks = np.unique(np.concatenate(spacings).round().astype(np.int64))
-        lsb, distances = design.formats.weight.lsb, []
+        lsb, parts, distances = design.formats.weight.lsb, design.structure.parts, []
         for x, d in self._signals(count):
             weights = job_of(design).model().trace(x, d, marks)[1] * lsb
-            distances.append(np.sum((weights - self.response) ** 2, axis=1))
-        misalignment = np.mean(distances, axis=0) / np.sum(self.response**2)
+            distances.append(iq.squares(iq.joined_columns(weights, parts) - self.response).sum(1))
+        misalignment = np.mean(distances, axis=0) / iq.squares(self.response).sum()
         return RuleCurve(design, marks, 10 * np.log10(misalignment + 1e-20))

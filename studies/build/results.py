@@ -60,7 +60,7 @@ class RuleCurve:
 @dataclass(frozen=True, eq=False)
 class Race:
     channel: str
-    response: NDArray[np.float64]
+    response: NDArray[Any]
     curves: tuple[RuleCurve, ...]
     """The design's own first."""
 
@@ -72,6 +72,14 @@ class Race:
 class Demonstration:
     races: tuple[Race, ...]
     trials: int
+    snr_db: float
+
+
+@dataclass(frozen=True)
+class LinkDemonstration:
+    """A receiver on made-up signals."""
+
+    run: RunResult
     snr_db: float
 
 
@@ -96,7 +104,7 @@ class BuildResult:
     verify: VerifyResult | NotRun
     synth: SynthResult
     power: PowerResult
-    demonstration: Demonstration | None
+    demonstration: Demonstration | LinkDemonstration | None
     """In their place, if there are none."""
     report: Path
 

@@ -22,6 +22,13 @@ class FitResult:
     files: tuple[str, ...]
 
     @property
+    def complaint(self) -> str | None:
+        if self.after.locked is False:
+            return "no design that was tried locks on these signals"
+        diverges = "every design that was tried diverges: leave more keys free to be fitted"
+        return diverges if self.after.diverged else None
+
+    @property
     def reasons(self) -> dict[str, str]:
         """For each key that changed."""
         return {key: change.message for change in self.changes for key in change.settings}

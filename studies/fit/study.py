@@ -7,12 +7,10 @@ from ...common.progress import progress
 from ...design import Design
 from ...jobs import job_of
 from ...jobs.fit import diagnoses
-from ...jobs.fit.capture import FINEST_BITS, Capture
-from ...jobs.fit.fitter import Fitter
+from ...jobs.fit.capture import FEWEST_SAMPLES, FINEST_BITS, Capture
+from ...jobs.fit.choose import NOT_FITTED, fitter_for
 from ...signals.files import Recording
 from .results import FitResult
-
-FEWEST_SAMPLES = 256
 
 
 def fit_design(design: Design, recording: Recording, keep: Collection[str] = ()) -> FitResult:
@@ -24,10 +22,14 @@ def fit_design(design: Design, recording: Recording, keep: Collection[str] = ())
             f"{FEWEST_SAMPLES}, and some hundreds for each tap"
         )
     with progress("Fitting the design to the signals"):
-        fitter = Fitter(design, capture := Capture(recording), keep)
+        capture = Capture(recording)
         bits = design.sample_bits if capture.fixed_bits or "sample_bits" in keep else FINEST_BITS
-        if obstacle := diagnoses.silence(capture, bits) or fitter.obstacle:
-            raise InputError(obstacle.message)
+        if silence := diagnoses.silence(capture, bits):
+            raise InputError(silence.message)
+        if not (fitter := fitter_for(design, capture, keep)):
+            raise InputError(NOT_FITTED)
+        if fitter.obstacle:
+            raise InputError(fitter.obstacle.message)
         changes = fitter.fitted()
         fitted = fitter.changed(changes)
         return FitResult(
@@ -37,6 +39,6 @@ def fit_design(design: Design, recording: Recording, keep: Collection[str] = ())
             findings=tuple(fitter.findings(fitted, fitted)),
             before=fitter.performance(fitter.design),
             after=fitter.performance(fitted),
-            designs_tried=fitter.judge.designs_tried,
+            designs_tried=fitter.designs_tried,
             files=tuple(path.name for path in recording.paths),
         )

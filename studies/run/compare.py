@@ -1,24 +1,30 @@
-"""Floating-point LMS, NLMS and IPNLMS on the signals that the core saw, or filtered-x NLMS."""
+"""Floating-point filters on the signals that the core saw: its own rule, and the usual ones."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ...design import Design
+from ...design.structure import SignData, SignError, SignSign
 from ...golden.compiled import CompiledModel
 from ...golden.filtered_x import FilteredXNlms
+from ...golden.lms_variants import LmsVariant, Signs
 from ...golden.references import Ipnlms, Lms, Nlms
 from ...jobs.results import Level, Reals
 from ...jobs.run.bins import Bins, Power
-from ...jobs.run.playback import DelayLine, filtered
+from ...jobs.run.playback import DelayLine
 from ...jobs.run.scores import Scores
 from ...jobs.step_rules import step_behaviour
+from ...signals import iq
 from ...signals.metrics import finite, ratio_db
 from .results import Comparison
 
 _NORMALISED_STEP = 0.45
+_SIGNS: dict[type, Signs] = {SignError: "error", SignData: "data", SignSign: "both"}
 
-Filters = Mapping[str, Lms | Nlms | Ipnlms | FilteredXNlms]
+Filters = Mapping[str, Lms | Nlms | Ipnlms | LmsVariant | FilteredXNlms]
 
 
 def compare(
@@ -30,13 +36,14 @@ def compare(
     lines = design.structure.lines
     filters = _in_the_loop(scores, level) if lines.path else _references(design, level)
     errors = {name: Power(playback.samples) for name in filters}
-    delayed = DelayLine(lines.delay, lines.inputs)
+    delayed = DelayLine(lines.delay, lines.columns)
     # An unstable floating-point filter overflows, and then has no figure.
     with np.errstate(over="ignore", invalid="ignore"):
-        for block in filtered(CompiledModel(design), playback):
-            x, d = delayed(block.x) * lsb, (block.d if lines.path else block.wanted) * lsb
+        for block in scores.played(CompiledModel(design)):
+            x = iq.joined_columns(delayed(block.x) * lsb, lines.parts)
+            d = iq.joined((block.d if lines.path else block.wanted) * lsb)
             for name, reference in filters.items():
-                errors[name].add(block.start, reference.process(x, d).e / lsb)
+                errors[name].add(block.start, iq.split(reference.process(x, d).e) / lsb)
             advance(len(d))
 
     centred = {name: error.about_mean for name, error in errors.items()}
@@ -56,13 +63,36 @@ def compare(
 
 
 def _references(design: Design, level: Level) -> Filters:
-    taps, inputs = design.structure.lines.taps, design.structure.lines.inputs
+    structure, lines = design.structure, design.structure.lines
     mu_lms = step_behaviour(design).plain_lms_step(level.input_rms or 1)
-    delta, start = _regularisation(design, level), design.structure.given_weights
-    return {
-        "LMS": Lms(taps, mu_lms, inputs=inputs, initial_weights=start),
-        "NLMS": Nlms(taps, _NORMALISED_STEP, delta, inputs=inputs, initial_weights=start),
-        "IPNLMS": Ipnlms(taps, _NORMALISED_STEP, delta, inputs=inputs, initial_weights=start),
+    delta, every = _regularisation(design, level), structure.schedule.update_every
+    start = structure.given_weights and iq.joined_columns(
+        np.array(structure.given_weights), lines.parts
+    )
+    variant = partial(
+        LmsVariant,
+        lines.taps,
+        is_complex=lines.parts == 2,
+        inputs=lines.inputs,
+        samples_per_symbol=lines.samples_per_symbol,
+        feedback_taps=structure.feedback.taps if structure.feedback else 0,
+        carrier=bool(structure.carrier),
+        initial_weights=start,
+    )
+    own = {}
+    if (signs := _SIGNS.get(type(structure.update))) or every > 1:
+        name = (structure.update.label if signs else "LMS") + f", 1 in {every}" * (every > 1)
+        mu = design.steps.mu_lms if signs else mu_lms
+        own[name] = variant(mu, signs=signs or "none", update_every=every)
+    if lines.columns > lines.inputs or structure.feedback:
+        kind = "trained " * bool(structure.blind) + "complex " * (lines.parts == 2)
+        normalised = variant(_NORMALISED_STEP, delta=delta)
+        return own | {f"{kind}LMS": variant(mu_lms), f"{kind}NLMS": normalised}
+    shape: dict[str, Any] = {"inputs": lines.inputs, "initial_weights": start}
+    return own | {
+        "LMS": Lms(lines.taps, mu_lms, **shape),
+        "NLMS": Nlms(lines.taps, _NORMALISED_STEP, delta, **shape),
+        "IPNLMS": Ipnlms(lines.taps, _NORMALISED_STEP, delta, **shape),
     }
 
 
@@ -81,4 +111,9 @@ def _in_the_loop(scores: Scores, level: Level) -> Filters:
 
 
 def _regularisation(design: Design, level: Level) -> float:
-    return design.total_taps * max(level.mean, design.formats.sample.lsb) ** 2 / 32
+    return (
+        design.total_taps
+        * design.structure.parts
+        * max(level.mean, design.formats.sample.lsb) ** 2
+        / 32
+    )

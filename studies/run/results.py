@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import NDArray
+
 from ...design import Design
 from ...jobs.results import (
     Advice,
@@ -70,8 +72,11 @@ class RunResult:
     comparisons: tuple[Comparison, ...]
     advice: tuple[Advice, ...]
     advised: Advised | None
-    weights: Reals
-    """The final weights, of shape (inputs, taps)."""
+    weights: NDArray[Any]
+    """The final weights, of shape (inputs, taps). They are complex if the core is."""
+    feedback_weights: NDArray[Any]
+    carrier_offset: float | None
+    """Of a complex link, in cycles a symbol."""
     traces: Traces
     wording: Wording
     files: dict[str, Path]
@@ -79,7 +84,7 @@ class RunResult:
     @property
     def complaint(self) -> str | None:
         """If the core diverged or lost lock: that, and what would help."""
-        faults = [a for a in self.advice if a.topic in ("divergence", "lock")]
+        faults = [a for a in self.advice if a.topic in ("divergence", "lock", "symbols")]
         if not faults:
             return None
         others = [advice.message for advice in self.advice if advice not in faults]
@@ -97,6 +102,7 @@ class RunResult:
             "frozen_erle_db": self.frozen_erle_db,
             **{key: getattr(self.performance, key, None) for key in _BESIDE_A_FIXED_FILTER},
             **(asdict(self.link) if self.link else {}),
+            **({"carrier_offset": self.carrier_offset} if self.link else {}),
             "saturations": sum(self.saturations.values()),
             "saturations_by_kind": self.saturations,
             "diverged": self.diverged,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...common.progress import progress
 from ...jobs import Job
+from ...jobs.fit.link.proposals import in_words
 from ...jobs.results import Wording
 from ...jobs.run.advice import review
 from ...jobs.run.loop_advice import review_loop
@@ -48,6 +49,9 @@ class Study:
             errors |= others
         bins, delay = scores.reference.about_mean, found.delay
         verdict = job.verdict(found.performance) if found.performance else ()
+        if (offset := found.carrier_offset) is not None:
+            words = in_words(offset, playback.recording.rate) if offset else "none"
+            verdict += (("carrier offset", words),)
         return RunResult(
             design=scores.design,
             samples=playback.samples,
@@ -66,6 +70,8 @@ class Study:
             advice=found.advice,
             advised=found.advised,
             weights=scores.weights,
+            feedback_weights=scores.feedback_weights,
+            carrier_offset=found.carrier_offset,
             traces=Traces(
                 centres=bins.starts + bins.counts / 2,
                 reference=bins.means * power,

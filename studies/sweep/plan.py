@@ -122,6 +122,12 @@ def _own_workload(
 ) -> tuple[Workload | None, tuple[Path, ...]]:
     if not (files.channel or files.x):
         return None, ()
+    layouts = {(d.structure.parts, d.structure.lines.samples_per_symbol) for d in designs}
+    if len(layouts) > 1:
+        raise InputError(
+            "your files suit one value of complex and of samples_per_symbol: vary those on the "
+            "built-in channel"
+        )
     # Reals are read at the finest width that any point has. Codes belong to the design given.
     reader = base if files.coding.codes else max(designs, key=lambda design: design.sample_bits)
     workload, inputs = files.open(reader)

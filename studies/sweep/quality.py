@@ -14,13 +14,15 @@ RUNS = 8
 
 def trials(design: Design, workload: Workload, runs: int, samples: int) -> list[Trial]:
     """`runs` through a channel, or a recording once from its start; at most `samples` long."""
-    recorded = isinstance(workload, Recorded)
-    given = workload.x.shape[1] if isinstance(workload, Recorded) else len(workload.response)
-    if given != (inputs := design.structure.lines.inputs):
-        what = "x has" if recorded else "there are channels for"
-        raise InputError(f"{what} {given} input(s), and the design has {inputs}")
+    lines = design.structure.lines
     if isinstance(workload, Recorded):
+        if (given := workload.x.shape[1] // lines.samples_per_symbol) != lines.inputs:
+            raise InputError(f"x has {given} input(s), and the design has {lines.inputs}")
         return [workload.excerpt(slice(samples))]
+    if (given := len(workload.response)) != lines.inputs:
+        raise InputError(
+            f"there are channels for {given} input(s), and the design has {lines.inputs}"
+        )
     return workload.trials(design, Use.TEST, runs, samples)
 
 
@@ -29,8 +31,10 @@ def measure_quality(design: Design, workload: Workload, goal: Goal) -> Figures:
     if isinstance(workload, Recorded):
         samples = len(workload.d)
     else:
-        settling = 3 * design.structure.schedule.settling + 2 * design.structure.lines.delay
-        samples = min(max(20_000, 128 * design.total_taps, settling), 2**20)
+        schedule = design.structure.schedule
+        settling = 3 * schedule.settling + 2 * design.structure.lines.delay
+        updates = max(20_000, 128 * design.total_taps, settling)
+        samples = min(updates * schedule.update_every, 2**20)
     ensemble = Ensemble(design, trials(design, workload, RUNS, samples))
     learning = ensemble.learn(design, workload.optimum(design))
     curve, misalignment = learning.curve(goal.metric), learning.misalignment

@@ -17,6 +17,7 @@ from ...common.errors import SsslmsError, ToolError
 from ...design import Design
 from ...hdl.export import export
 from ...jobs.made_up import Stimuli
+from ...signals.iq import split
 from ...synth.fpga.results import FpgaArea, SynthResult
 from ...synth.netlist.mapping import synthesise
 from ...synth.power import estimate
@@ -87,7 +88,7 @@ def workload_digest(workload: Workload) -> str:
     names = ("x", "d", "clean", "response") if recorded else ("snr_db", "response")
     digest = hashlib.sha256(str(workload.seed).encode())
     for array in (getattr(workload, name) for name in names):
-        values = np.ascontiguousarray(() if array is None else array, np.float64)
+        values = np.ascontiguousarray(split(() if array is None else array), np.float64)
         digest.update(str(values.shape).encode() + values.tobytes())
     return digest.hexdigest()
 

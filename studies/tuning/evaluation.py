@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from ...design import Design
 from ...jobs import job_of
 from ...jobs.step_rules import LOUDER_ERROR_DB, scale_steps
+from ...signals import iq
 from ..goal import Goal
 from ..learning import Curve, Ensemble, Learning
 from ..workloads import Use, Workload
@@ -97,7 +96,7 @@ class Evaluator:
         self.workload, self.goal, self.margin_db = workload, goal, margin_db
         self.samples = min(samples, workload.longest(use))
         self.trials = workload.trials(design, use, runs, self.samples)
-        peak = max(np.abs(trial.x).max() for trial in self.trials)
+        peak = max(iq.peak(trial.x) for trial in self.trials)
         self._headroom = 1 / max(float(peak), 0.5)
         job = job_of(design)
         self._signals = {

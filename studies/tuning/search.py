@@ -34,7 +34,7 @@ _SWARM_WORK = 1.5e10
 
 def _work(design: Design, samples: int) -> float:
     """About the nanoseconds that one trial takes."""
-    return 3e5 + samples * (30 + 0.6 * design.total_taps)
+    return 3e5 + samples * (30 + 0.6 * design.total_taps * design.parts**2)
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,8 @@ class Search:
         design = self.design
         samples = 256 + 16 * design.total_taps + 2 * (design.bulk_delay + design.reference_delay)
         most = max(2**15, min(2**18, 256 * design.total_taps), 2 * samples)
+        every = design.structure.schedule.update_every
+        samples, most = samples * every, min(most * every, max(most, 2**20))
         most = min(most, self.workload.longest(Use.SEARCH))
         while True:
             samples = min(samples, most)
@@ -121,7 +123,7 @@ class Search:
         lms_limit = self._largest_lone_mu_lms(anchor.design, samples)
         space = StepSpace(
             anchor.design,
-            max(duration, 16),
+            max(duration / anchor.design.structure.schedule.update_every, 16),
             # A step that is only trusted between others must not run on its own.
             [*self.keep, "warmup"] if self.trusted_mu_lms > lms_limit else self.keep,
             largest_mu_lms=max(lms_limit, self.trusted_mu_lms),

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
+import numpy as np
+
 from ...common.progress import progress
 from ...design import Design
 from ...jobs import job_of
@@ -85,9 +87,10 @@ def _cut_first_taps(design: Design, count: int) -> Design:
 
 def _with_taps(design: Design, kept: range) -> Design:
     given = design.structure.given_weights
-    weights = given and [
-        given[line * design.taps + tap] for line in range(design.inputs) for tap in kept
-    ]
+    weights = None
+    if given:
+        forward, feedback = np.split(np.array(given), [design.total_taps * design.parts])
+        weights = [*forward.reshape(design.inputs, design.taps, -1)[:, kept].flat, *feedback]
     return design.replace(taps=len(kept), guard_bits=design.guard_bits, initial_weights=weights)
 
 

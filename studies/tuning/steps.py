@@ -27,7 +27,7 @@ class _Axis:
 
 
 class StepSpace:
-    """The designs around `anchor`, which takes about `duration` samples to converge.
+    """The designs around `anchor`, which takes about `duration` updates to converge.
 
     No LMS step is above `largest_mu_lms`. `pauses` says whether the input may have any.
     """

@@ -1,0 +1,103 @@
+"""Make every change that may help a receiver, find its steps, and take back what does not pay."""
+
+import math
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from ....common.errors import InputError
+from ....design import Design
+from ....design.adaptation import why_not_adaptive
+from ...step_rules import scale_steps, step_behaviour
+from ..proposals import Change, settings_of
+from .trials import Trials
+
+_WORTH_A_CHANGE_DB, _HARMLESS_DB = 0.3, 0.5
+_MOST_HALVINGS, _MOST_DOUBLINGS = 4, 3
+_SPARE_GUARD_BITS = 3
+_STALLS = "adaptation stalls, since its updates round to zero"
+
+
+class Search:
+    """Leaves the keys `keep`. With `smallest`, a change that costs nothing need only do no harm."""
+
+    def __init__(
+        self, given: Design, trials: Trials, keep: Collection[str], *, smallest: bool
+    ) -> None:
+        self._given, self._trials, self._keep, self._smallest = given, trials, keep, smallest
+
+    def run(self, proposed: Iterable[Change]) -> list[Change]:
+        changes: list[Change] = []
+        for change in proposed:
+            free = {key: value for key, value in change.settings.items() if key not in self._keep}
+            if free and self._design(longer := [*changes, replace(change, settings=free)]):
+                changes = longer
+        pace = self._best_pace(changes)
+        for change in changes[::-1]:
+            fewer = [other for other in changes if other is not change]
+            worth_db = -_HARMLESS_DB if self._smallest and not change.costs else _WORTH_A_CHANGE_DB
+            # The size and the level move the derived steps, so the pace is found again.
+            own_pace = self._best_pace(fewer)
+            if self._cost(fewer, own_pace) < self._cost(changes, pace) + worth_db:
+                changes, pace = fewer, own_pace
+        return self._only_what_alters(self._unstalled(self._with_steps(changes, pace)))
+
+    def _best_pace(self, changes: list[Change]) -> float:
+        """A factor on the steps. Larger ones must still hold when doubled again."""
+        best = 1.0
+        for factor, most in ((0.5, _MOST_HALVINGS), (2, _MOST_DOUBLINGS)):
+            for count in range(1, most + 1):
+                pace = factor**count
+                gains = self._cost(changes, pace) < self._cost(changes, best) - _WORTH_A_CHANGE_DB
+                if (
+                    gains
+                    and self._locks(changes, pace)
+                    and self._locks(changes, pace * max(factor, 1))
+                ):
+                    best = pace
+                elif self._locks(changes, best):
+                    break
+            if best != 1:
+                break
+        return best
+
+    def _with_steps(self, changes: list[Change], pace: float) -> list[Change]:
+        if pace == 1 or not (base := self._design(changes)):
+            return changes
+        scaled, names = scale_steps(base, pace), base.structure.update.step_names
+        steps = {name: getattr(scaled, name) for name in names if name not in self._keep}
+        if not steps:
+            return changes
+        return [*changes, Change("steps", step_behaviour(base).why_paced(steps), steps)]
+
+    def _unstalled(self, changes: list[Change]) -> list[Change]:
+        if "guard_bits" in self._keep or not (base := self._design(changes)):
+            return changes
+        finer = [
+            *changes,
+            Change("stall", _STALLS, {"guard_bits": base.guard_bits + _SPARE_GUARD_BITS}),
+        ]
+        return finer if self._cost(finer, 1) < self._cost(changes, 1) - _HARMLESS_DB else changes
+
+    def _only_what_alters(self, changes: list[Change]) -> list[Change]:
+        own, final = self._given.model_dump(mode="json"), []
+        for number, change in enumerate(changes):
+            later = settings_of(changes[number + 1 :])
+            settings = {k: v for k, v in change.settings.items() if k not in later and own[k] != v}
+            final += [replace(change, settings=settings)] * bool(settings)
+        return final
+
+    def _design(self, changes: list[Change]) -> Design | None:
+        try:
+            return self._given.replace(**settings_of(changes))
+        except InputError:
+            return None
+
+    def _cost(self, changes: list[Change], pace: float) -> float:
+        design = self._design(self._with_steps(changes, pace))
+        if not design or why_not_adaptive(design):
+            return math.inf
+        return self._trials.outcome(design).compared.cost_db
+
+    def _locks(self, changes: list[Change], pace: float) -> bool:
+        design = self._design(self._with_steps(changes, pace))
+        return bool(design and self._trials.outcome(design).compared.locked)
