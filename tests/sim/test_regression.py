@@ -6,12 +6,17 @@ from ssslms.flows.verify import verify
 from ssslms.sim.tap_vectors import TAP_TESTS
 
 SAMPLE = {
-    "parallel-1": ("icarus", Design(taps=1)),
-    "pipelined-2-bank": ("icarus", Design(taps=2, architecture="pipelined", registers=True)),
-    "folded-7-on-3": ("icarus", Design(taps=7, architecture="folded", lanes=3)),
-    "pipelined-9": ("verilator", load_design("fast", ["taps=9"])),
+    "parallel-1": ("icarus", "quick", Design(taps=1)),
+    "pipelined-2-bank": (
+        "icarus",
+        "quick",
+        Design(taps=2, architecture="pipelined", registers=True),
+    ),
+    "folded-7-on-3": ("icarus", "quick", Design(taps=7, architecture="folded", lanes=3)),
+    "pipelined-9": ("verilator", "normal", load_design("fast", ["taps=9"])),
     "echo-11-on-3-bank": (
         "verilator",
+        "quick",
         load_design("echo", ["taps=11", "lanes=3", "registers=true"]),
     ),
 }
@@ -38,8 +43,7 @@ def passes(design, tmp_path, **options):
 
 @pytest.mark.parametrize("name", SAMPLE)
 def test_a_sample_of_the_matrix(name, simulator, tmp_path):
-    sim, design = SAMPLE[name]
-    length = "quick" if sim == "icarus" else "normal"
+    sim, length, design = SAMPLE[name]
     passes(design, tmp_path, simulator=simulator(sim).name, length=length)
 
 

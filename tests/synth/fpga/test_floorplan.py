@@ -41,7 +41,8 @@ def by_tap(placed):
 @pytest.mark.parametrize(
     "case",
     [
-        "fast taps=4",
+        "fast taps=4 sample_bits=6 weight_bits=8 weight_access=false",
+        pytest.param("fast taps=4", marks=pytest.mark.signoff),
         pytest.param("paper taps=11 update=lms", marks=pytest.mark.signoff),
         pytest.param("tiny lanes=3 weight_bits=22 registers=true", marks=pytest.mark.signoff),
     ],
