@@ -71,7 +71,7 @@ def captures(tmp_path):
     return {"x": f"{tmp_path}/pair.wav:0", "d": f"{tmp_path}/pair.wav:1"}
 
 
-@pytest.mark.usefixtures("yosys_once")
+@pytest.mark.usefixtures("undrawn", "yosys_once")
 def test_a_preset_is_fitted_to_the_signals_and_checked_on_them(
     simulator, captures, monkeypatch, tmp_path
 ):

@@ -1,5 +1,4 @@
 import json
-import os
 import shlex
 from xml.etree import ElementTree
 
@@ -96,11 +95,13 @@ def test_a_flattened_copy_passes_with_its_tap_tests_not_run(simulator, tmp_path)
     assert not verify(SMALL, tests=FEW[:1], output=tmp_path / "out", **options).passed
 
 
-def test_verilator_saves_waves_under_paths_with_spaces(ssslms, simulator, tmp_path):
+def test_verilator_saves_waves_under_paths_with_spaces(cli, simulator, monkeypatch, tmp_path):
     simulator("verilator")
     (tmp_path / "a temp").mkdir()
     options = ["--set", "taps=1", "--sim", "verilator", "--test", "freeze", "--waves"]
-    run = ssslms("verify", *options, "-o", "a b", env=os.environ | {"TMPDIR": f"{tmp_path}/a temp"})
+    monkeypatch.setenv("TMPDIR", f"{tmp_path}/a temp")
+    monkeypatch.setattr("tempfile.tempdir", None)
+    run = cli("verify", *options, "-o", "a b")
     assert run.returncode == 0, run.stderr
     assert "weight_register" in (tmp_path / "a b/waves/freeze.vcd").read_text()
 

@@ -72,7 +72,10 @@ def test_running_out_of_time_proves_nothing():
     assert prove_part(SMALL, part_of(SMALL, "gain"), timeout=0.01).status == "undecided"
 
 
-@pytest.mark.parametrize(("architecture", "template"), [("pipelined", "order"), ("folded", "wrap")])
+@pytest.mark.parametrize(
+    ("architecture", "template"),
+    [("pipelined", "order"), pytest.param("folded", "wrap", marks=pytest.mark.signoff)],
+)
 def test_the_other_architectures(architecture, template):
     design = SMALL.replace(architecture=architecture)
     assert prove_part(design, part_of(design, template)).status == "proved"
