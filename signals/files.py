@@ -157,9 +157,10 @@ class Recording:
         other.samples_per_symbol = samples_per_symbol
         return other
 
-    def without_d(self) -> "Recording":
+    def with_d_from(self, start: int | None) -> "Recording":
+        """Without the first samples of d or, for None, without any d."""
         other = copy.copy(self)
-        other._ds = []
+        other._ds = [] if start is None else [_part(d, start, d.samples) for d in self._ds]
         return other
 
     def excerpt(self, start: int, count: int) -> "Recording":

@@ -67,6 +67,11 @@ class BaseFitter(ABC):
         """The ERLE of the best fixed filter on the design's own taps."""
 
     @property
+    def baseline(self) -> Design:
+        """What a fitted design is set beside."""
+        return self.design
+
+    @property
     def holds_wanted_signal(self) -> bool:
         return False
 

@@ -56,8 +56,8 @@ class Capture:
             return self
         return Capture(self._whole.at_spacing(samples_per_symbol))
 
-    def without_d(self) -> "Capture":
-        return Capture(self._whole.without_d())
+    def with_d_from(self, start: int | None) -> "Capture":
+        return Capture(self._whole.with_d_from(start))
 
     def fitting_rms(self, design: Design) -> float:
         return step_behaviour(design).fitting_rms(self._meter(design))

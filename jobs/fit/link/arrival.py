@@ -29,9 +29,14 @@ def find_arrival(x: Values, symbols: Values) -> Arrival | None:
     x = x - x.mean(0)
     # The change from one symbol to the next does not turn with the carrier, but is fainter.
     for form in (_changes, np.asarray):
+        found = []
         for conjugated, sent in enumerate((symbols, symbols.conj())):
             if taps := find_arrivals(form(sent)[:, None], form(x)):
-                return Arrival(taps, _offset(x, sent, taps.peak), bool(conjugated))
+                strength, offset = _carrier(x, sent, taps.peak)
+                found.append((strength, Arrival(taps, offset, bool(conjugated))))
+        if found:
+            # The symbols' sizes alone leave a trace, whether or not they are conjugated.
+            return max(found, key=lambda pair: pair[0])[1]
     return None
 
 
@@ -39,8 +44,9 @@ def _changes(values: Values) -> Values:
     return values[1:] * values[:-1].conj()
 
 
-def _offset(x: Values, symbols: Values, lag: int) -> float:
+def _carrier(x: Values, symbols: Values, lag: int) -> tuple[float, float]:
+    """The strength and the frequency of the tone that is left of x without its symbols."""
     tones = x * shifted(symbols, lag, len(x)).conj()[:, None]
     size = 4 << len(x).bit_length()
-    power = sum(squares(np.fft.fft(tone, size)) for tone in tones.T)
-    return float(np.fft.fftfreq(size)[np.argmax(power)])
+    power = np.sum([squares(np.fft.fft(tone, size)) for tone in tones.T], 0)
+    return float(power.max()), float(np.fft.fftfreq(size)[power.argmax()])

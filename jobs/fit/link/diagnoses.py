@@ -13,7 +13,7 @@ from ..capture import Capture
 from .proposals import in_words
 
 # In cycles a symbol. docs/radio.md has the measured range.
-PULL_IN = 2e-3
+PULL_IN = 5e-3
 _CLOCK_ERROR = 2e-3
 
 

@@ -1,6 +1,7 @@
 """A receiver fitted to a capture of its link, with or without the symbols that were sent."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from ....design import Design
@@ -21,7 +22,7 @@ from .best import BestReceiver
 from .constellation import levels_of
 from .proposals import Sizes, offset_of_x, open_eye, proposed
 from .search import Search
-from .trials import FLOOR, Trials
+from .trials import FLOOR, Score, Trials
 
 _WORTH_ADVICE_DB = 2
 _POOR_DB = 6
@@ -40,7 +41,7 @@ class LinkFitter(BaseFitter):
         super().__init__(given, capture, keep)
         self._trains = not given.structure.blind or (train or 0) > 0
         if not self._trains and capture.samples < len(capture.all_x) / 2:
-            self.capture = capture.without_d()
+            self.capture = capture.with_d_from(None)
         self._arrival: Arrival | None = None
         self._best: BestReceiver | None = None
         if self.capture.samples < FEWEST_SAMPLES:
@@ -70,6 +71,10 @@ class LinkFitter(BaseFitter):
         if arrival.conjugated and self._trains:
             reason = "x is the mirror image of d, which no filter undoes: swap I and Q, as FILE:Q,I"
             self._meet([Change("conjugate", reason)])
+        if (early := -arrival.taps.peak) > 0 and not self._trains:
+            # A blind core has no delay to set, and may start anywhere among the symbols.
+            capture = capture.with_d_from(early)
+            arrival = replace(arrival, taps=replace(arrival.taps, lags=arrival.taps.lags + early))
         if not self._obstacle:
             self.capture, self._arrival = capture, arrival
             symbols, lines = capture.d[capture.fitted], self.design.structure.lines
@@ -95,7 +100,7 @@ class LinkFitter(BaseFitter):
     @cached_property
     def _sizes(self) -> Sizes:
         assert self._best
-        return Sizes(self.design, self._best, self._keep)
+        return Sizes(self.design, self._best, self._keep, self._trains)
 
     @property
     def needs_a_receiver(self) -> bool:
@@ -107,6 +112,10 @@ class LinkFitter(BaseFitter):
     @property
     def obstacle(self) -> Advice | None:
         return self._obstacle
+
+    @property
+    def baseline(self) -> Design:
+        return self._given
 
     def fitted(self) -> list[Change]:
         changes = self._search(smallest=True)
@@ -124,8 +133,7 @@ class LinkFitter(BaseFitter):
         return [*needs, *changes] if min(compared, 2 * held_out) > _WORTH_ADVICE_DB else needs
 
     def _search(self, *, smallest: bool) -> list[Change]:
-        assert self._best
-        changes = proposed(self.design, self.capture, self._best, self._keep, smallest=smallest)
+        changes = proposed(self._sizes, self.capture, smallest=smallest)
         return Search(self.design, self._trials, self._keep, smallest=smallest).run(changes)
 
     def _gains_db(self, changes: list[Change]) -> tuple[float, float]:
@@ -154,7 +162,8 @@ class LinkFitter(BaseFitter):
             yield Advice("convergence", f"{best}: record for longer, to see where this settles", {})
 
     def performance(self, design: Design) -> Performance:
-        score = self._trials.outcome(design).held_out
+        reads = design.structure.lines.samples_per_symbol == self.capture.samples_per_symbol
+        score = self._trials.outcome(design).held_out if reads else Score(0, locked=False)
         best_db = self._best_db(design)
         return Performance(
             frozen_erle_db=None,
@@ -171,7 +180,7 @@ class LinkFitter(BaseFitter):
 
     def _best_db(self, design: Design) -> float:
         assert self._best
-        own = Sizes(design, self._best, self._keep).own
+        own = Sizes(design, self._best, self._keep, self._trains).own
         return ratio_db(self._best.error(self._best.placed(own.taps, own.feedback)) + FLOOR, 1)
 
     @property

@@ -23,34 +23,37 @@ _TOLERANCE = 1.1
 _FEEDBACK_COST = 0.5
 # In standard deviations of the error, from a level to a threshold: about one error in a million.
 _OPEN_EYE = 4.8
-_WORTH_FEEDBACK = 1.6
+_WORTH_GROWING = 1.6
+"""The factor by which a larger receiver must lower the error."""
 _NOTABLE_OFFSET = 0.03
 
 
 class Sizes:
     """The windows that a design may have."""
 
-    def __init__(self, design: Design, best: BestReceiver, keep: Collection[str]) -> None:
-        self._design, self._best, self._keep = design, best, keep
+    def __init__(
+        self, design: Design, best: BestReceiver, keep: Collection[str], trains: bool
+    ) -> None:
+        self.design, self.best, self.trains, self._keep = design, best, trains, keep
         lines, feedback = design.structure.lines, design.structure.feedback
         self.own = self.window(lines.taps, feedback.taps if feedback else 0, moved=False)
         fitting = [taps for taps in _TAPS if lines.samples_per_symbol <= taps <= best.reach]
         self._taps = [lines.taps] if "taps" in keep or not fitting else fitting
 
     def window(self, taps: int, feedback: int, moved: bool = True) -> Window:
-        structure = self._design.structure
-        if structure.blind:
-            # It keeps the main cursor where its first weights have it.
+        structure = self.design.structure
+        if not self.trains:
+            # A blind start keeps the main cursor where its first weights have it.
             spike = int(np.abs(structure.forward_weights).argmax()) // structure.parts
-            return self._best.around(
+            return self.best.around(
                 taps, feedback, spike % structure.lines.taps / structure.lines.taps
             )
         if moved and {"bulk_delay", "reference_delay"}.isdisjoint(self._keep):
-            return self._best.placed(taps, feedback)
-        return Window(taps, feedback, -window_start(self._design))
+            return self.best.placed(taps, feedback)
+        return Window(taps, feedback, -window_start(self.design))
 
     def least_error(self, feedback: int) -> float:
-        return self._best.error(self.window(self._taps[-1], feedback)) + FLOOR
+        return self.best.error(self.window(self._taps[-1], feedback)) + FLOOR
 
     @property
     def feedback_options(self) -> tuple[int, ...]:
@@ -61,17 +64,23 @@ class Sizes:
             return _FEEDBACK[1:]
         linear = self.least_error(0)
         helps = linear > max(
-            open_eye(self._design), _WORTH_FEEDBACK * self.least_error(_FEEDBACK[-1])
+            open_eye(self.design), _WORTH_GROWING * self.least_error(_FEEDBACK[-1])
         )
         return _FEEDBACK if helps else (0,)
 
     def smallest(self) -> Window:
         options = self.feedback_options
-        most = _TOLERANCE * self.least_error(options[-1])
+        own, least = self.own, self.least_error(options[-1])
         sizes = [(taps, feedback) for taps in self._taps for feedback in options]
-        sizes.sort(key=lambda size: size[0] * self._design.inputs + _FEEDBACK_COST * size[1])
+        most = _TOLERANCE**2 * least
+        if (at_own := self.best.error(self.window(own.taps, own.feedback)) + FLOOR) < (
+            _WORTH_GROWING * least
+        ):
+            sizes = [(n, back) for n, back in sizes if n <= own.taps and back <= own.feedback]
+            sizes, most = [*sizes, (own.taps, own.feedback)], _TOLERANCE * at_own
+        sizes.sort(key=lambda size: size[0] * self.design.inputs + _FEEDBACK_COST * size[1])
         windows = (self.window(*size) for size in sizes)
-        return next(window for window in windows if self._best.error(window) + FLOOR <= most)
+        return next(window for window in windows if self.best.error(window) + FLOOR <= most)
 
 
 def open_eye(design: Design, deviations: float = _OPEN_EYE) -> float:
@@ -94,17 +103,15 @@ def offset_of_x(capture: Capture) -> str | None:
     )
 
 
-def proposed(
-    design: Design, capture: Capture, best: BestReceiver, keep: Collection[str], *, smallest: bool
-) -> Iterator[Change]:
+def proposed(sizes: Sizes, capture: Capture, *, smallest: bool) -> Iterator[Change]:
+    design, best = sizes.design, sizes.best
     yield from proposals.level(capture, design)
     if best.turns and not design.structure.carrier:
         off = f"is off by {in_words(best.offset, capture.rate)}"
         reason = f"the carrier {off if best.offset else 'wanders in phase'}"
         yield Change("carrier", reason, {"carrier": True})
-    if reason := offset_of_x(capture) or "":
+    if reason := offset_of_x(capture):
         yield Change("offset", reason, {"dc_block": True})
-    sizes = Sizes(design, best, keep)
     window = own = sizes.window(sizes.own.taps, sizes.own.feedback)
     # Given weights belong to their taps.
     if not design.structure.given_weights:
@@ -113,11 +120,12 @@ def proposed(
             reason = f"{lag}, and the taps do better at another delay"
             yield Change("delay", reason, delay_keys(-own.delay))
         window = sizes.smallest()
-        yield from _resized(design, own, window, smallest)
+        yield from _resized(sizes, window, smallest)
     yield from _words(design, best, window)
 
 
-def _resized(design: Design, own: Window, window: Window, smallest: bool) -> Iterator[Change]:
+def _resized(sizes: Sizes, window: Window, smallest: bool) -> Iterator[Change]:
+    own = sizes.own
     grows = window.taps > own.taps or window.feedback > own.feedback
     if not (grows or smallest):
         return
@@ -126,7 +134,7 @@ def _resized(design: Design, own: Window, window: Window, smallest: bool) -> Ite
     reason = f"{size} come near the best fixed receiver"
     if window.feedback and not own.feedback:
         reason = f"no linear equaliser opens this eye well, and {reason}"
-    settings |= {} if design.structure.blind else delay_keys(-window.delay)
+    settings |= delay_keys(-window.delay) if sizes.trains else {}
     yield Change("taps", reason, settings, costs=grows)
 
 
