@@ -122,6 +122,7 @@ def test_an_equaliser_with_no_pipeline_holds_its_weights_on_an_idle_link(archite
 
 def test_both_models_gain_and_lose_lock_alike():
     design = load_design("radio").replace(taps=5, feedback_taps=2, architecture="pipelined")
+    design = design.replace(initial_weights=[1.5, 0.2, *[0] * 12])
     rng, plain, compiled = np.random.default_rng(0), Model(design), CompiledModel(design)
     sent = rng.choice(PAM4, 1800) + 1j * rng.choice(PAM4, 1800)
     x = codes(qam_link(rng, [1], sent, 2e-4), design, 4)
