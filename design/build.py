@@ -235,16 +235,22 @@ class Sharing(Folded):
     is whole by the next sample whose turn it is."""
 
     update_every: int
+    loop_stages: int
+    """From the sum to μ·e."""
 
     @property
-    def slice_slots(self) -> int:
-        return math.ceil(self.taps_per_section / self.update_every)
+    def slice_clocks(self) -> int:
+        """What each slice takes after its sample's μ·e. All but the first start sooner, as soon as
+        the pass has left the multiplier."""
+        idle = LaneStage.TERM - LaneStage.ADD_UPDATE + len(self.sum_stages) + self.loop_stages
+        left = self.taps_per_section - idle * (self.update_every - 1)
+        return max(math.ceil(left / self.update_every), 0)
 
     def update_delay(self, loop: int) -> int:
         return self.update_every - 1
 
     def clocks_per_sample(self, loop: int) -> int:
-        return super().clocks_per_sample(loop) + self.slice_slots
+        return super().clocks_per_sample(loop) + self.slice_clocks
 
 
 @dataclass(frozen=True)

@@ -90,14 +90,12 @@ def lower_structure(design: Design) -> Structure:
 def lower_build(design: Design) -> Build:
     array = replace(_array(design), ram_style=design.ram_style)
     skipping = Skipping() if array.registered else LateSkipping()
-    # The steps follow from the update delay, so only the kinds of error and step are known here.
-    learning = learning_stages(design.blind, design.carrier) + _step_kind(design).stages
     return Build(
         array=array,
         skipping=skipping if design.skip_updates else None,
         weight_access=design.weight_access,
         bus=AxiLite() if design.registers else None,
-        timing=array.timing(_error_stages(design), learning),
+        timing=array.timing(_error_stages(design), _learning_stages(design)),
     )
 
 
@@ -116,7 +114,12 @@ def _array(design: Design) -> Array:
     if design.protect or design.uses_signs:
         return (Emphasised if design.protect else Signed)(lanes, depth)
     if design.update_period > 1:
-        return Sharing(lanes, depth, design.update_period)
+        return Sharing(
+            lanes,
+            depth,
+            design.update_period,
+            len(_error_stages(design) + _learning_stages(design)),
+        )
     return Folded(lanes, depth)
 
 
@@ -128,6 +131,11 @@ def _error_stages(design: Design) -> tuple[str, ...]:
     if design.slicer_levels:
         return sliced_stages(design.carrier, bool(design.feedback_taps))
     return Reference(design.reference_delay).stages
+
+
+def _learning_stages(design: Design) -> tuple[str, ...]:
+    # The steps follow from the update delay, so only the kinds of error and step are known here.
+    return learning_stages(design.blind, design.carrier) + _step_kind(design).stages
 
 
 def _error(design: Design) -> ErrorRule:

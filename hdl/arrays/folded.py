@@ -66,14 +66,14 @@ class Folded(Array):
         role = Role.MU_E_REGISTER if name == "mu_e" else None
         return delayed(m, f"due_{name}", value, enable=when, role=role)
 
-    def due_update(self, m: Module) -> dict[str, Value]:
+    def due_update(self, m: Module, run: Pass) -> dict[str, Value]:
         """The `mu_e`, `adapt` and `leak` that the lanes take in this pass."""
         update = {"mu_e": self.mu_e.value, "adapt": self.mode.adapt}
         update |= {"leak": self.mode.leak} if self.structure.schedule.leak else {}
         return {name: self.due(m, name, value, self.mu_e.valid) for name, value in update.items()}
 
     def shared_inputs(self, m: Module, run: Pass) -> Any:
-        update = self.due_update(m)
+        update = self.due_update(m, run)
         shifting = run.filtering | run.flushing
         shared = self.share(
             m, update, filtering=run.filtering, shifting=shifting, restart=run.restarting

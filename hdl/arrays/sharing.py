@@ -6,17 +6,17 @@ multipliers turn a slice of those into updates, in place. The next such sample a
 
 from typing import Any, NamedTuple
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
+from amaranth import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib.wiring import Out, Signature
 
 from ...design import build as kinds
 from ...design.build import Build
 from ...design.build import LaneStage as Stage
 from ...design.structure import Structure
-from ..fixed import drop_bits
+from ..fixed import drop_bits, wire
 from ..multiplier import Multiplier
 from ..roles import Role, add_block
-from ..stages import StageNames, delayed, valid_pipeline
+from ..stages import StageNames, valid_pipeline
 from ..words import joined, split
 from .folded import Folded, Pass
 from .lane import MULTIPLIER_STAGES, Lane, port_of
@@ -54,12 +54,20 @@ class SharingLane(Lane):
             b_bits = max(len(filtering.b), len(updating.b))
             multiplier = Multiplier(a_bits, b_bits, MULTIPLIER_STAGES)
             add_block(m, role, multiplier, role + filtering.suffix)
+            # A narrower operand takes the top bits: zeros below it toggle less than a sign above.
+            a, b = (
+                [drop_bits(operand, len(operand) - bits) for operand in operands]
+                for bits, *operands in (
+                    (a_bits, updating.a, filtering.a),
+                    (b_bits, updating.b, filtering.b),
+                )
+            )
             m.d.comb += [
-                multiplier.a.eq(Mux(self.multiplying, updating.a, filtering.a)),
-                multiplier.b.eq(Mux(self.multiplying, updating.b, filtering.b)),
-                filtering.product.eq(multiplier.product),
-                updating.product.eq(multiplier.product),
+                multiplier.a.eq(Mux(self.multiplying, *a)),
+                multiplier.b.eq(Mux(self.multiplying, *b)),
             ]
+            for use in (filtering, updating):
+                m.d.comb += use.product.eq(multiplier.product[-len(use.product) :])
         return m
 
     def add_filter_multiplier(self, m: Module, suffix: str, a_bits: int, b_bits: int) -> Any:
@@ -108,35 +116,60 @@ class Sharing(Folded):
         m.d.sync += in_flight.eq(accept | (in_flight & ~self.sliced))
         return in_flight, in_flight
 
-    def due_update(self, m: Module) -> dict[str, Value]:
-        kind, ends = self.build.array, self.mu_e.valid
-        assert isinstance(kind, kinds.Sharing)
-        begins, slots = ends & self.mode.turn, kind.slice_slots * kind.update_every
-        slicing, waiting, lands = (Signal(name=n) for n in ("slicing", "waiting", "lands"))
-        slot, step = (
-            Signal(range(slots + 1), name="slice_slot"),
-            Signal(range(max(kind.slice_slots, 2))),
-        )
-        m.d.comb += self.sliced.eq(slicing & (step == kind.slice_slots - 1))
-        with m.If(slicing):
-            m.d.sync += [slot.eq(slot + 1), step.eq(step + 1), slicing.eq(~self.sliced)]
-        with m.If(ends):
-            last = slot == slots - kind.slice_slots
-            m.d.sync += [slicing.eq(1), step.eq(0), lands.eq(waiting & last)]
+    @property
+    def _kind(self) -> kinds.Sharing:
+        assert isinstance(self.build.array, kinds.Sharing)
+        return self.build.array
+
+    def due_update(self, m: Module, run: Pass) -> dict[str, Value]:
+        begins, slices = self.mu_e.valid & self.mode.turn, self._kind.update_every
+        waiting, self._lands = Signal(name="waiting"), Signal(name="lands")
+        number = Signal(range(slices), name="slice_number")
+        with m.If(self.mu_e.valid):
+            m.d.sync += [number.eq(number + 1), self._lands.eq(waiting & (number == slices - 1))]
         with m.If(begins):
-            m.d.sync += [slot.eq(0), waiting.eq(self.mode.adapt)]
+            m.d.sync += [number.eq(1), waiting.eq(self.mode.adapt), self._lands.eq(0)]
         # Once it `lands`, the update counts as part of the weights, and a load no longer drops it.
-        with m.If(self.event.restart | (self.event.load if self.build.weight_access else Const(0))):
+        restart = self.event.restart
+        with m.If(restart | self.event.load if self.build.weight_access else restart):
             m.d.sync += waiting.eq(0)
 
-        reads = slicing & waiting & (slot < kind.taps_per_section)
+        depth = self._kind.taps_per_section
+        read_at, write_at = (
+            Signal(range(depth + 1), name=n) for n in ("slice_slot", "stored_slot")
+        )
+        reads = wire(m, "slice_reads", self._slicing(m, run) & waiting & (read_at != depth))
         self._slice_valid = valid_pipeline(m, "slice_valid", reads, SLICE_STAGES)
-        self._slice_slots = slot, delayed(m, "slice_slot", slot, len(SLICE_STAGES))
-        self._lands = lands
-        update = {"mu_e": self.due(m, "mu_e", self.mu_e.value, begins), "adapt": lands}
+        self._slice_slots = read_at, write_at
+        for slot, moves in ((read_at, reads), (write_at, self._slice_valid[-1])):
+            with m.If(moves):
+                m.d.sync += slot.eq(slot + 1)
+            with m.If(begins):
+                m.d.sync += slot.eq(0)
+
+        update = {"mu_e": self.due(m, "mu_e", self.mu_e.value, begins), "adapt": self._lands}
         if self.structure.schedule.leak:
             update["leak"] = self.due(m, "leak", self.mode.leak, begins)
         return update
+
+    def _slicing(self, m: Module, run: Pass) -> Value:
+        """High from the end of a pass, or in a turn from its μ·e, until `sliced`."""
+        slicing, clocks = Signal(), self._kind.slice_clocks
+        last_tap = run.valid[Stage.ADD_UPDATE] & ~run.valid[Stage.READ_WEIGHT] & run.filtering
+        with m.If(last_tap & ~self.mode.turn):
+            m.d.sync += slicing.eq(1)
+        if clocks:
+            left = Signal(range(clocks + 1), name="slice_clocks_left")
+            m.d.comb += self.sliced.eq(left == 1)
+            with m.If(left.any()):
+                m.d.sync += left.eq(left - 1)
+            with m.If(self.mu_e.valid):
+                m.d.sync += [left.eq(clocks), slicing.eq(1)]
+        else:
+            m.d.comb += self.sliced.eq(self.mu_e.valid)
+        with m.If(self.sliced):
+            m.d.sync += slicing.eq(0)
+        return slicing
 
     def places(self, m: Module, run: Pass) -> dict[str, tuple[Value, Value]]:
         (reads, *_, writes), (read_slot, write_slot) = self._slice_valid, self._slice_slots
