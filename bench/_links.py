@@ -18,13 +18,16 @@ def receive(design, x, symbols, training=0):
     return y, decided, outputs.locked
 
 
-def best_db(design, response, noise_power, delays=None):
-    """The MSE of the Wiener solution with the design's taps, at the best of `delays`."""
+def best(design, response, noise_power, delay=None):
+    """The Wiener solution with the design's taps, and its delay: the one given, or the best."""
     spacing, power = design.samples_per_symbol, np.mean(np.square(design.slicer_levels))
     cursor = int(np.abs(response).argmax()) // spacing
     keys = {"samples_per_symbol": spacing, "feedback_taps": design.feedback_taps}
     keys |= {"symbol_power": power * design.parts, "noise_power": noise_power}
-    delays = delays or range(cursor, cursor + design.taps // spacing)
-    return metrics.ratio_db(
-        min(wiener_equaliser(response, design.taps, n, **keys).mse for n in delays), 1
-    )
+    delays = [delay] if delay else range(cursor, cursor + design.taps // spacing)
+    found = [(wiener_equaliser(response, design.taps, n, **keys), n) for n in delays]
+    return min(found, key=lambda pair: pair[0].mse)
+
+
+def best_db(design, response, noise_power, delay=None):
+    return metrics.ratio_db(best(design, response, noise_power, delay)[0].mse, 1)

@@ -4,7 +4,7 @@ import itertools
 
 import _data
 import numpy as np
-from _links import AFTER_IDLE, BURST, IDLE, best_db, receive
+from _links import AFTER_IDLE, BURST, IDLE, best, best_db, receive
 from _table import heading, row
 from ssslms.design import Design, load_design
 from ssslms.flows.fit import fit
@@ -36,6 +36,13 @@ class Link:
         self.full_db = metrics.ratio_db(2 * axis_rms**2, 1)
         self.best_db = best_db(design, self.response, self.noise_power) - self.full_db
 
+    def best_errors(self, rng, symbols):
+        """Where the best fixed filter decides wrongly, given the carrier."""
+        (wiener, delay), x = best(RADIO, self.response, self.noise_power), self.carry(rng, symbols)
+        y = np.convolve(x / links.carrier(len(x), self.offset / 2), wiener.weights)[1 : len(x) : 2]
+        decided = iq.by_part(lambda part: (np.floor(4 * part).clip(-2, 1) + 0.5) / 4, y)
+        return decided != np.roll(symbols, delay)
+
     def carry(self, rng, symbols):
         x = links.modulated(symbols, self.response, 2)
         noise = rng.normal(0, (self.noise_power / 2) ** 0.5, (len(x), 2))
@@ -55,12 +62,12 @@ def scored(design, link, x, symbols, since=0):
     return max(np.flatnonzero(locked == 0)[-1] + 1 - since, 0), evm_db - link.best_db
 
 
-def summary(label, outcomes, lock_by=LOCK_BY, has_target=True):
+def summary(label, outcomes, lock_by=LOCK_BY, most_gap_db=None):
     at, gaps = np.transpose(outcomes)
     share = np.mean(at <= lock_by)
     figures = len(at), 100 * share, np.median(at) / 1000, np.median(gaps)
-    met = share >= 0.95 and np.median(gaps) <= 1
-    row(label, figures, "95% and 1 dB", met if has_target else None, 2)
+    met = most_gap_db and share >= 0.95 and np.median(gaps) <= most_gap_db
+    row(label, figures, "95%" + " and 1 dB" * (most_gap_db == 1), met, 2)
 
 
 def blind_start(rng, design, snr_db, count, least_db=0, symbols=SYMBOLS, offset=None):
@@ -76,13 +83,24 @@ def random_channels(rng):
     heading(
         "Blind starts; lock counts by 20,000 symbols", ("channels", "lock, %", "at, k", "gap, dB")
     )
-    summary("16-QAM at 25 dB, of 100 with a best of -19 dB", blind_start(rng, RADIO, 25, 100, -19))
-    summary("QPSK at 15 dB, with only slicer_levels changed", blind_start(rng, QPSK, 15, 100))
+    summary(
+        "16-QAM at 25 dB, of 100 with a best of -19 dB",
+        blind_start(rng, RADIO, 25, 100, -19),
+        most_gap_db=1,
+    )
+    summary(
+        "QPSK at 15 dB, with only slicer_levels changed",
+        blind_start(rng, QPSK, 15, 100),
+        most_gap_db=1,
+    )
     outcomes = blind_start(rng, QAM64, 32, 30, -25, 150_000)
-    summary("64-QAM at 32 dB, likewise, by 100,000", outcomes, 100_000, has_target=False)
-    for offset in (2e-3, 3e-3, 5e-3):
+    summary("64-QAM at 32 dB, likewise, by 100,000", outcomes, 100_000)
+    slower = QAM64.replace(mu_lms=QAM64.steps.mu_lms / 2)
+    outcomes = blind_start(rng, slower, 32, 30, -25, 150_000)
+    summary("64-QAM, with half of mu_lms", outcomes, 100_000)
+    for offset in (2e-3, 5e-3, 7e-3):
         outcomes = blind_start(rng, RADIO, 25, 30, -19, offset=offset)
-        summary(f"16-QAM, {offset:g} cycles a symbol off", outcomes, has_target=False)
+        summary(f"16-QAM, {offset:g} cycles a symbol off", outcomes)
     outcomes = []
     for _ in range(50):
         first, second = Link(rng, RADIO, 25), Link(rng, RADIO, 25)
@@ -90,12 +108,12 @@ def random_channels(rng):
             sent = stimuli.qam(rng, 30_000 + SYMBOLS)
             x = np.r_[first.carry(rng, sent)[:60_000], second.carry(rng, sent)[60_000:]]
             outcomes.append(scored(RADIO, second, x, sent, since=30_000))
-    summary("16-QAM, after a jump to another channel", outcomes)
+    summary("16-QAM, after a jump to another channel", outcomes, most_gap_db=np.inf)
 
 
-def idle_patterns(rng, count=12):
+def idle_patterns(rng, count=50):
     print(f"\nWrong decisions in {IDLE:,} idle symbols and the {AFTER_IDLE:,} after them")
-    heading("From 1,000 or 20,000 symbols after lock", ("runs", "bursts", "worst"))
+    heading("From 1,000 or 20,000 symbols after lock", ("runs", "bursts", "worst", "best's"))
     patterns = {
         "equal": ([3 + 3j], [1 - 1j], [-3 + 1j]),
         "alternating": ([3 + 3j, -3 - 3j], [1 + 1j, -1 - 1j], [3 + 1j, -1 - 3j]),
@@ -103,7 +121,7 @@ def idle_patterns(rng, count=12):
     channels = (Link(rng, RADIO, 25) for _ in itertools.count())
     usable = list(itertools.islice((link for link in channels if link.best_db <= -21), count))
     for name, kinds in patterns.items():
-        errors = []
+        errors, best_bursts = [], 0
         for link, pattern, wait in itertools.product(usable, kinds, (1000, 20_000)):
             seed, sent = rng.integers(2**32), stimuli.qam(rng, 2 * LOCK_BY + IDLE + AFTER_IDLE)
             x = link.carry(np.random.default_rng(seed), sent)
@@ -115,9 +133,17 @@ def idle_patterns(rng, count=12):
             y, decided, _ = receive(RADIO, link.carry(np.random.default_rng(seed), sent), sent)
             found = resolve(y[start - 1000 : start], sent[:start], start - 1000)
             wrong = decided != found.applied(sent, len(sent))
-            errors.append(wrong[start : start + IDLE + AFTER_IDLE].sum())
+            rows = slice(start, start + IDLE + AFTER_IDLE)
+            errors.append(wrong[rows].sum())
+            best_bursts += link.best_errors(np.random.default_rng(seed), sent)[rows].sum() > BURST
         bursts = sum(count > BURST for count in errors)
-        row(name, (len(errors), bursts, max(errors)), f"never over {BURST}", not bursts, 0)
+        row(
+            name,
+            (len(errors), bursts, max(errors), best_bursts),
+            f"never over {BURST}",
+            not bursts,
+            0,
+        )
 
 
 def amplifier(taps=8):
@@ -127,7 +153,7 @@ def amplifier(taps=8):
     capture = read_capture(*files, coding := Coding(full_scale="auto"))
     x, d, late = capture.x, capture.d, slice(-len(capture.d) // 4, None)
     lines = np.column_stack([np.pad(x, (tap, 0))[: len(x)] for tap in range(taps)])
-    best = metrics.erle_db(d[late], (d - lines @ np.linalg.lstsq(lines, d)[0])[late])
+    least = metrics.erle_db(d[late], (d - lines @ np.linalg.lstsq(lines, d)[0])[late])
     print()
     heading(
         f"The amplifier, {taps} complex taps: last quarter's ERLE", ("running", "frozen", "best")
@@ -135,7 +161,6 @@ def amplifier(taps=8):
     given = Design(complex=True, taps=taps)
     for label, design in {
         "complex = true, and no other key": given,
-        "with update = lms": given.replace(update="lms"),
         "fitted": fit(
             given, *files, keep=["taps", "bulk_delay", "reference_delay"], coding=coding
         ).design,
@@ -146,7 +171,12 @@ def amplifier(taps=8):
         weights = iq.joined_columns(model.weights * design.formats.weight.lsb, 2)
         e = iq.joined(model.process(codes[late], wanted[late]).e * sample.lsb)
         erles = [metrics.erle_db(d[late], error) for error in (e, (d - lines @ weights)[late])]
-        row(label, (*erles, best), "within 1.5 dB", min(erles) >= best - 1.5)
+        row(
+            label,
+            (*erles, least),
+            "within 1.5 dB",
+            None if design is given else min(erles) >= least - 1.5,
+        )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""`serdes`, bit-exact, beside the best fixed equaliser with the same taps and delay."""
+"""`serdes`, bit-exact, beside the best fixed equaliser of its size, at its own delay and at any."""
 
 import itertools
 
@@ -50,14 +50,15 @@ def figures(rng, response):
     error, wrong = equalised(rng, response, stimuli.pam(rng, SYMBOLS, stimuli.PAM4))
     soon, end = error[TRAINING : TRAINING + 10_000], error[-SYMBOLS // 4 :]
     mses = [metrics.ratio_db(np.mean(part**2), 1) for part in (soon, end)]
-    return *mses, best_db(SERDES, response, NOISE_POWER), wrong[TRAINING:].sum()
+    bests = [best_db(SERDES, response, NOISE_POWER, delay) for delay in (DELAY, None)]
+    return *mses, *bests, wrong[TRAINING:].sum()
 
 
 def channels(rng):
     print(
         f"PAM-4 at {SNR_DB} dB SNR, with {TRAINING:,} training symbols and then 100,000 decisions"
     )
-    heading("MSE in dB; the best is at its best delay", ("trained", "end", "best", "errors"))
+    heading("MSE in dB", ("trained", "end", "best", "any delay", "errors"))
     others = {
         "Proakis A": links.proakis_a(),
         "raised cosine 3.5": links.raised_cosine(3.5),
@@ -65,7 +66,7 @@ def channels(rng):
         "a null at half the symbol rate": links.multipath({1: 1, 2: 1}),
     }
     for name, response in (backplanes([BAUD, 6.25e9, 12.5e9]) | others).items():
-        _, end, best, _ = found = figures(rng, response)
+        _, end, _, best, _ = found = figures(rng, response)
         row(name, found, "within 1.5 dB", end <= best + 1.5)
     rows = []
     for _ in range(50):
@@ -75,7 +76,7 @@ def channels(rng):
         for pole in [*poles, links.multipath({0: 1, rng.integers(3, 9): rng.uniform(-0.2, 0.2)})]:
             pulse = np.convolve(pulse, pole)
         rows.append(figures(rng, pulse))
-    _, end, best, errors = np.transpose(rows)
+    _, end, _, best, errors = np.transpose(rows)
     print(
         f"  50 random lossy lines end {np.median(end - best):.1f} dB above the best at the median "
         f"and {max(end - best):.1f} dB at worst; {np.sum(errors > BURST)} make over {BURST} errors"

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 _BOLDNESS = 3
 """The symbols' level is known, so their step needs no margin for it. The bolder it is beside that
 of the taps on x, the more of the channel's tail it takes, and the less noise those raise."""
-_ON_EQUAL_SYMBOLS = 1.5
-"""Of the stable step. Such a run can grow the error only until the link counts as idle."""
+_ON_EQUAL_SYMBOLS = 0.75
+"""Of the stable step. Until such a run counts as idle, the taps on x take their share of it too."""
 
 
 def lower_feedback(design: Design, update_delay: int) -> Feedback:
