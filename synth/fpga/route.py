@@ -32,8 +32,8 @@ def route(
     """Routes the netlist that `synthesise` left in `folder`."""
     core = json.loads((folder / NETLIST_JSON).read_bytes())["modules"][design.name]
     dsps = ice40_dsps(core, f"{CORE}.")
-    options = ["--seed", str(seed), "--timing-allow-fail", *["--sdf", SDF] * bool(dsps)]
-    netlist = put_in_harness(design, part.family, folder)
+    options = [*routing_options(seed), *["--sdf", SDF] * bool(dsps)]
+    netlist = put_in_harness(design.name, part.family, folder)
     verilog = export(design)
     placed = place_multipliers(part, folder / netlist, verilog.place())
     report = run_nextpnr(part, netlist, options, cwd=folder, log=log, published_log=published_log)
@@ -47,7 +47,7 @@ def route(
     if dsps:
         steps = path_with_dsps(folder / SDF, dsps)
     path = Names(core, verilog).describe(steps)
-    fmax = min(1000 / path.delay_ns, report["fmax"][_clock(report)]["achieved"])
+    fmax = min(1000 / path.delay_ns, reported_mhz(report))
     if dsps:
         registered = sum(dsp.registered for dsp in dsps.values())
         notes.append(
@@ -59,6 +59,14 @@ def route(
             notes.append(f"The data sheet limits those blocks to {LIMIT_MHZ:.0f} MHz.")
             fmax = LIMIT_MHZ
     return Route(fmax, fmax * 1e6 / design.timing.clocks_per_sample, path, seed, tuple(notes))
+
+
+def routing_options(seed: int) -> list[str]:
+    return ["--seed", str(seed), "--timing-allow-fail"]
+
+
+def reported_mhz(report: dict[str, Any]) -> float:
+    return report["fmax"][_clock(report)]["achieved"]
 
 
 def ice40_dsps(module: dict[str, Any], prefix: str = "") -> dict[str, Dsp]:
