@@ -83,13 +83,20 @@ def round_to_symmetric(
     m: Module, suffix: str, value: Value, shift: int, bits: int
 ) -> tuple[Value, Value]:
     """`value` / 2^shift with ties to even, within ± the top code; and whether it was limited."""
-    rounded = drop_bits(value, shift) + carry_to_even(m, value, shift)
+    whole, round_up = drop_bits(value, shift), carry_to_even(m, value, shift)
     # Sign-extended, so that there are always low bits to test.
-    rounded = wire(m, f"rounded{suffix}", rounded, signed(max(len(rounded), bits + 1)))
-    lowest = wire(m, f"lowest_code{suffix}", rounded[bits - 1] & (rounded[: bits - 1] == 0))
-    clipped = wire(m, f"out_of_range{suffix}", overflows(rounded, bits) | lowest)
-    rail = Cat(1, (~rounded[-1]).replicate(bits - 2), rounded[-1])
-    return Mux(clipped, rail, rounded[:bits]), clipped
+    whole = wire(m, f"whole{suffix}", whole, signed(max(len(whole), bits + 1)))
+    # The ends of the range are found beside the rounding's carry chain, and not after it.
+    negative, low = whole[-1], whole[: bits - 1]
+    outside = wire(m, f"outside{suffix}", overflows(whole, bits))
+    highest = wire(m, f"highest_code{suffix}", ~negative & low.all())
+    lowest = wire(m, f"lowest_code{suffix}", negative & ~low.any())
+    clipped = wire(m, f"clipped{suffix}", outside | Mux(round_up, highest, lowest))
+    at_an_end = wire(m, f"out_of_range{suffix}", outside | highest | lowest)
+    rounded = wire(m, f"rounded{suffix}", whole + round_up, signed(bits))
+    return Mux(
+        at_an_end, Cat(1, (~negative).replicate(bits - 2), negative), rounded.as_unsigned()
+    ), clipped
 
 
 def larger(a: Value, b: Value) -> Value:

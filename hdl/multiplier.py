@@ -1,12 +1,12 @@
 """A multiplier with the registers of a DSP block, in the form from which Yosys infers one."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from amaranth import Const, Module, Mux, Value, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from .fixed import flip, wire
+from .fixed import drop_bits, flip, wire
 from .stages import StageNames, delayed
 
 
@@ -17,9 +17,12 @@ class Multiplier(wiring.Component):
     only clocks with `advance` count.
     """
 
+    fraction_bits: ClassVar[int] = 0
+
     def __init__(self, a_bits: int, b_bits: int, stages: StageNames, gated: bool = False) -> None:
         self.stages, self._gated = stages, gated
-        super().__init__(multiplier_ports(a_bits, b_bits, gated))
+        product = {"product": Out(signed(a_bits + b_bits + self.fraction_bits))}
+        super().__init__(multiplier_ports(a_bits, b_bits, gated) | product)
 
     def times(self, a: Value, b: Value) -> Value:
         return a * b
@@ -42,11 +45,19 @@ class Multiplier(wiring.Component):
 
 
 class SignMultiplier(Multiplier):
-    """In place of a multiplier, where one operand is −1, 0 or 1."""
+    """In place of a multiplier, where one operand is −1, 0 or 1. The product has some fraction
+    bits, and is exact once it is rounded.
+
+    A ones' complement is then only an eighth short, and the weight adder's carry-in makes that
+    good. A two's complement would need a carry chain of its own.
+    """
+
+    fraction_bits = 3
 
     def times(self, a: Value, b: Value) -> Value:
         sign, other = sorted((a, b), key=len)
-        return Mux(sign[0], flip(other, sign[1]), Const(0, other.shape())) + sign[1]
+        fine = drop_bits(other, -self.fraction_bits)
+        return Mux(sign[0], flip(fine, sign[1]), Const(0, fine.shape()))
 
 
 def multiplier_ports(a_bits: int, b_bits: int, gated: bool) -> dict[str, Any]:

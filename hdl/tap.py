@@ -48,20 +48,29 @@ class Muxes(wiring.Component):
 class WeightAdder(wiring.Component):
     """The weight adder: w plus the update, whose rounding is the adder's carry-in."""
 
-    def __init__(self, formats: Formats, update_bits: int, **ports: Any) -> None:
-        self.formats, w = formats, shape(formats.weight)
+    def __init__(self, formats: Formats, update_bits: int, shift: int, **ports: Any) -> None:
+        self._shift, w = shift, shape(formats.weight)
         operands = {"w": In(w), "update": In(signed(update_bits))}
         super().__init__(ports | operands | {"new_w": Out(w), "overflow": Out(1)})
 
     def rounded(self, m: Module) -> tuple[Value, Value]:
         # The range of μ·e is symmetric, so the update's top bit only repeats its sign.
-        update, shift = self.update[:-1].as_signed(), self.formats.update_shift
-        return drop_bits(update, shift), carry_to_even(m, update, shift)
+        update = self.update[:-1].as_signed()
+        return drop_bits(update, self._shift), carry_to_even(m, update, self._shift)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        total = add_with_carry(m, "sum", self.w, *self.rounded(m))
-        m.d.comb += [self.new_w.eq(total), self.overflow.eq(overflows(total, len(self.w)))]
+        w, (change, round_up) = self.w, self.rounded(m)
+        if len(change) <= len(w):
+            # The three signs show an overflow, so the carry chain is no longer than the weight.
+            total = wire(m, "sum", w + change + round_up, w.shape())
+            too_high, too_low = ~w[-1] & ~change[-1] & total[-1], w[-1] & change[-1] & ~total[-1]
+        else:
+            total = add_with_carry(m, "sum", w, change, round_up)
+            over = overflows(total, len(w))
+            too_high, too_low = over & ~total[-1], over & total[-1]
+        overflow = wire(m, "too_high", too_high) | wire(m, "too_low", too_low)
+        m.d.comb += [self.new_w.eq(total), self.overflow.eq(overflow)]
         return m
 
 

@@ -5,10 +5,12 @@ from .base import Array
 from .emphasised import Emphasised
 from .filtered import Filtered
 from .folded import Folded
+from .linked import Linked
 from .parallel import Parallel
 from .pipelined import Pipelined
 from .sharing import Sharing
 from .two_lines import TwoLines
+from .wide import Wide
 
 _ARRAYS: dict[type[kinds.Array], type[Array]] = {
     kinds.Parallel: Parallel,
@@ -22,4 +24,8 @@ _ARRAYS: dict[type[kinds.Array], type[Array]] = {
 
 
 def array_class(build: kinds.Build) -> type[Array]:
-    return _ARRAYS[type(build.array)]
+    if build.array.samples_per_beat > 1:
+        return Wide
+    array = _ARRAYS[type(build.array)]
+    # A late update may still be in the weight adder when a read comes.
+    return Linked if array is Parallel and build.weight_access and not build.updates_late else array

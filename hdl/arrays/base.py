@@ -71,7 +71,8 @@ class Array(wiring.Component):
     def second_samples(self, m: Module) -> Sequence[Value]:
         """What enters the second delay line, in the order of `samples.x`."""
         line = add_block(m, Role.SECOND_LINE, SecondLine(self.structure, self.build.array))
-        signatures.feed(m, self.samples, line.samples)
+        newest = {"start": self.samples.start, "x": self.samples.x[-len(line.x) :]}
+        signatures.feed(m, signatures.Bundle(self.samples.signature, newest), line.samples)
         signatures.feed(m, self.mode, line.mode)
         return line.x
 

@@ -13,8 +13,9 @@ from .. import signatures
 from ..fixed import drop_bits, magnitude, wire
 from ..roles import Role, add_block, attributes
 from ..stages import StageNames, Stages, valid_pipeline
+from ..tap import WeightAdder
 from ..updates.second_line import has_second_line
-from ..words import any_of, joined, word_codes
+from ..words import joined, word_codes
 from .adder_tree import add_tree
 from .base import Array
 from .section import Section
@@ -26,7 +27,7 @@ class ParallelTap(Section):
 
     `advance` marks the clock of each sample, and `term` follows `x_in` in that clock. `mu_e`,
     `adapt` and `leak` are that sample's own. If updates come late, those three come a clock later,
-    and `weight` and `term` have the update in that same clock.
+    and `weight` and `term` have the update in that same clock. `taken` says that a weight takes it.
     """
 
     @classmethod
@@ -37,6 +38,9 @@ class ParallelTap(Section):
     @classmethod
     def ports(cls, structure: Structure, build: Build) -> dict[str, Any]:
         ports, per_beat = super().ports(structure, build), build.array.samples_per_beat
+        # The array ANDs the registers' enables, for half the LUTs that refusals would take.
+        del ports["refused"]
+        ports["taken"] = Out(structure.parts)
         ports |= signatures.earlier("x_in", In(ports["x_in"].shape), per_beat)
         return ports | signatures.earlier("term", ports["term"], per_beat)
 
@@ -47,14 +51,7 @@ class ParallelTap(Section):
             # A power-up value other than the initial weight would cost some FPGAs a LUT a bit.
             attrs["no_power_up_value"] = 1
         registers = self.weight_registers(attrs)
-        in_use = []
-        for suffix, w, adder in zip(self.suffixes, registers, adders, strict=True):
-            takes = wire(m, f"take_update{suffix}", self.adapt & ~adder.overflow)
-            in_use.append(Mux(takes, adder.new_w, w) if self.build.updates_late else w)
-            with m.If(takes):
-                m.d.sync += w.eq(adder.new_w)
-        self.replace_weights(m, registers)
-        m.d.comb += self.refused.eq(self.adapt & any_of([adder.overflow for adder in adders]))
+        in_use = self.write_weights(m, registers, adders)
 
         weight = self.weight_in_use(m, in_use)
         old_w = self.after_leak(m, wire(m, "old_weight", joined(registers)))
@@ -67,6 +64,19 @@ class ParallelTap(Section):
         if has_second_line(self.structure, self.build.array):
             self._delay(m, "second_delayed", Role.REGRESSOR_STORE, self.second_in, self.second_out)
         return m
+
+    def write_weights(
+        self, m: Module, registers: Sequence[Signal], adders: Sequence[WeightAdder]
+    ) -> list[Value]:
+        """Updates, loads and restarts them, and returns those that the filter sees."""
+        in_use = []
+        m.d.comb += self.taken.eq(Cat(self.adapt & ~adder.overflow for adder in adders))
+        for takes, w, adder in zip(self.taken, registers, adders, strict=True):
+            in_use.append(Mux(takes, adder.new_w, w) if self.build.updates_late else w)
+            with m.If(takes):
+                m.d.sync += w.eq(adder.new_w)
+        self.replace_weights(m, registers)
+        return in_use
 
     def update_operand(self, m: Module, x: Value) -> Value:
         if has_second_line(self.structure, self.build.array):
@@ -115,9 +125,9 @@ class Parallel(Array):
             signatures.feed(m, next(fanned_out), signatures.view(tap, shared.signature.flip()))
             if preloaded:
                 m.d.comb += tap.initial_weight.eq(initial)
-        self._chain(m, stages, taps, "x", self.samples.x)
+        self.chain(m, stages, taps, "x", self.samples.x)
         if has_second_line(structure, kind):
-            self._chain(m, stages, taps, "second", self.second_samples(m))
+            self.chain(m, stages, taps, "second", self.second_samples(m))
 
         m.d.comb += self.sum.valid.eq(stages.valid("valid", self.samples.start, *self.stages))
         terms = zip(*(signatures.in_beat(tap, "term") for tap in taps), strict=True)
@@ -126,14 +136,15 @@ class Parallel(Array):
         ):
             trees = self.add_trees(m, "adder_tree" + f"_{sample}" * (port is not self.sum), own)
             m.d.comb += port.value.eq(joined([tree.total for tree in trees]))
-        refusals = stages.end("refusals", Cat(tap.refused for tap in taps), "gather")
-        m.d.comb += self.refused.eq(refusals.any())
+        taken = stages.end("taken", Cat(tap.taken for tap in taps), "gather")
+        adapting = stages.valid("adapting", shared.adapt, "fan_out", "gather")
+        m.d.comb += self.refused.eq(adapting & ~taken.all())
         if structure.step.needs_magnitudes:
             self._sum_magnitudes(m, stages, taps)
 
         done = valid_pipeline(m, "replacing", self.replacing, kind.write_stages)[-1]
         if self.build.weight_access:
-            done |= self._access_weights(m, stages, taps)
+            done |= self.access_weights(m, stages, taps)
         m.d.comb += self.event.done.eq(done)
         return m
 
@@ -143,7 +154,7 @@ class Parallel(Array):
         restart = self.event.restart
         return restart | self.event.load if self.build.weight_access else restart
 
-    def _chain(
+    def chain(
         self, m: Module, stages: Stages, taps: Sequence[Any], name: str, entering: Sequence[Value]
     ) -> None:
         """Wires one kind of delay line. A tap's register holds its sample for the next beat, in
@@ -176,7 +187,7 @@ class Parallel(Array):
             self.magnitudes.terms.eq(term_tree.total),
         ]
 
-    def _access_weights(self, m: Module, stages: Stages, taps: Sequence[Any]) -> Value:
+    def access_weights(self, m: Module, stages: Stages, taps: Sequence[Any]) -> Value:
         """Wires up loads and reads, and returns the strobe that ends a read."""
         weights, parts = self.parts_of(taps, "weight"), self.structure.parts
         reader = WeightReader(

@@ -1,12 +1,15 @@
 """A tap section for every tap, with a register after every stage and a delayed update."""
 
 from collections.abc import Iterator
-from itertools import count, repeat
+from itertools import count
 from typing import Any
 
-from amaranth import Cat, Module, Signal, Value
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import Out, Signature
 
 from ...design import build as kinds
+from ...design.structure import Structure
 from .. import signatures
 from ..roles import Role, add_block, attributes
 from ..stages import StageNames, delayed, valid_pipeline
@@ -14,8 +17,18 @@ from ..updates.second_line import has_second_line
 from .parallel import Parallel, ParallelTap
 from .update_queue import UpdateQueue
 
-# What goes to every tap is registered once more for each group of so many.
-_GROUP = 2
+# What goes to every tap is registered once more for each group of so many. The groups are small
+# for what has a multiplier ahead of it, or is the enable of every register.
+_GROUP, NEIGHBOURS = 8, 2
+_SMALL_GROUPS = dict.fromkeys(("mu_e", "advance"), NEIGHBOURS)
+
+
+def history_slots(structure: Structure, build: kinds.Build) -> int:
+    """The words of a tap's ring of regressors. With a second delay line it has none."""
+    array = build.array
+    if not isinstance(array, kinds.Pipelined) or has_second_line(structure, array):
+        return 0
+    return structure.schedule.update_delay // array.samples_per_beat - len(array.tap_stages) - 1
 
 
 class PipelinedTap(ParallelTap):
@@ -24,10 +37,16 @@ class PipelinedTap(ParallelTap):
 
     `term` comes a sample after `x_in`, and a clock later for each further stage of a complex
     product. `adapt` and `leak` are those of the sample `update_delay` earlier, and `mu_e` leads
-    them by the update's stages.
+    them by the update's stages. `slot` goes round the regressors' history, a place for each sample.
     """
 
     multiplier_stages = ("multiply",)
+
+    @classmethod
+    def shared(cls, structure: Structure, build: kinds.Build) -> Signature:
+        slots = history_slots(structure, build)
+        slot = {"slot": Out(range(slots))} if slots else {}
+        return Signature({**super().shared(structure, build).members, **slot})
 
     @property
     def _array(self) -> kinds.Pipelined:
@@ -57,12 +76,21 @@ class PipelinedTap(ParallelTap):
         return delayed(m, f"{name}_after_filter", operand, enable=self.advance, role=role)
 
     def wait_for_mu_e(self, m: Module, regressor: Value) -> Value:
-        if has_second_line(self.structure, self._array):
+        """In a ring, where the oldest word is read as the newest takes its place, and then in a
+        register. On an FPGA, one LUT of RAM holds what would take 16 flip-flops."""
+        if not (slots := history_slots(self.structure, self.build)):
             return regressor
-        samples = self.structure.schedule.update_delay // self._array.samples_per_beat
-        samples -= len(self._array.tap_stages)
         role = Role.REGRESSOR_STORE
-        return delayed(m, "past_regressor", regressor, samples, enable=self.advance, role=role)
+        ring = Memory(shape=regressor.shape(), depth=slots, init=[], attrs=attributes(role))
+        m.submodules.history = ring
+        write, read = ring.write_port(), ring.read_port(domain="comb")
+        m.d.comb += [
+            write.addr.eq(self.slot),
+            write.data.eq(regressor),
+            write.en.eq(self.advance),
+            read.addr.eq(self.slot),
+        ]
+        return delayed(m, "past_regressor", read.data, enable=self.advance, role=role)
 
 
 class Pipelined(Parallel):
@@ -82,14 +110,21 @@ class Pipelined(Parallel):
         signatures.feed(m, self.mode, queue.mode)
         signatures.feed(m, self.mu_e, queue.mu_e)
         m.d.comb += [queue.start.eq(self.samples.start), queue.drop.eq(self.replacing)]
-        return {name: value for (name,), _, value in queue.due.signature.flatten(queue.due)}
+        due = {name: value for (name,), _, value in queue.due.signature.flatten(queue.due)}
+        if slots := history_slots(self.structure, self.build):
+            due["slot"] = slot = Signal(range(slots), name="history_slot")
+            with m.If(self.samples.start):
+                m.d.sync += slot.eq(Mux(slot == slots - 1, 0, slot + 1))
+        return due
 
     def fan_out(self, m: Module, shared: Any) -> Iterator[Any]:
-        for group in count():
-            copies = {}
+        copies = {}
+        for tap in count():
             for (name,), _, value in shared.signature.flatten(shared):
-                attrs = {"keep": 1} | attributes(Role.MU_E_REGISTER if name == "mu_e" else None)
-                copy = f"{name}_after_fan_out_{group}"
-                copies[name] = Signal(value.shape(), name=copy, reset_less=True, attrs=attrs)
-                m.d.sync += copies[name].eq(value)
-            yield from repeat(signatures.Bundle(shared.signature, copies), _GROUP)
+                group, place = divmod(tap, _SMALL_GROUPS.get(name, _GROUP))
+                if not place:
+                    attrs = {"keep": 1} | attributes(Role.MU_E_REGISTER if name == "mu_e" else None)
+                    copy = f"{name}_after_fan_out_{group}"
+                    copies[name] = Signal(value.shape(), name=copy, reset_less=True, attrs=attrs)
+                    m.d.sync += copies[name].eq(value)
+            yield signatures.Bundle(shared.signature, copies)

@@ -25,9 +25,9 @@ from .skipping import Skipping, make_skipping
 class RegisteredWeightAdder(WeightAdder):
     """The weight adder: w plus the update, which is rounded a stage ahead."""
 
-    def __init__(self, formats: Formats, update_bits: int, gated: bool) -> None:
+    def __init__(self, formats: Formats, update_bits: int, shift: int, gated: bool) -> None:
         self._gated = gated
-        super().__init__(formats, update_bits, **({"advance": In(1)} if gated else {}))
+        super().__init__(formats, update_bits, shift, **({"advance": In(1)} if gated else {}))
 
     def rounded(self, m: Module) -> tuple[Value, Value]:
         change, round_up = super().rounded(m)
@@ -108,7 +108,7 @@ class Section(Tap):
         timing = self.multiplier_stages, gate is not None
         if isinstance(skipping := make_skipping(self.formats, self.build), Skipping):
             return _gated(m, skipping.add_multiplier(m, self, *timing), gate)
-        kind = SignMultiplier if self.structure.update.uses_signs else Multiplier
+        kind = update_multiplier(self.structure)
         return _gated(m, add_block(m, role, kind(a_bits, b_bits, *timing), role + suffix), gate)
 
     def add_muxes(self, m: Module, suffix: str) -> Any:
@@ -120,11 +120,13 @@ class Section(Tap):
     def add_weight_adders(self, m: Module) -> list[WeightAdder]:
         formats, role, gate, adders = self.formats, Role.WEIGHT_ADDER, self.update_gate, []
         bits = formats.regressor_lms.bits + formats.gain_lms.bits + self.parts - 1
+        fraction = update_multiplier(self.structure).fraction_bits
+        update = formats, bits + fraction, formats.update_shift + fraction
         for suffix in self.suffixes:
             adder = (
-                RegisteredWeightAdder(formats, bits, gate is not None)
+                RegisteredWeightAdder(*update, gate is not None)
                 if self.multiplier_stages
-                else WeightAdder(formats, bits)
+                else WeightAdder(*update)
             )
             adders.append(_gated(m, add_block(m, role, adder, role + suffix), gate))
         return adders
@@ -168,13 +170,21 @@ class Section(Tap):
 
     def replace_weights(self, m: Module, registers: Sequence[Signal]) -> None:
         """Loads and restarts. They come last, since the last assignment wins."""
+        if self.build.weight_access:
+            for load, w in zip(self.load, registers, strict=True):
+                with m.If(load):
+                    m.d.sync += w.eq(self.load_weight)
+        self.restart_weights(m, registers)
+
+    def restart_weights(self, m: Module, registers: Sequence[Signal]) -> None:
         preloaded = any(self.structure.forward_weights)
         for part, w in enumerate(registers):
-            if self.build.weight_access:
-                with m.If(self.load[part]):
-                    m.d.sync += w.eq(self.load_weight)
             with m.If(self.restart):
                 m.d.sync += w.eq(split(self.initial_weight, self.parts)[part] if preloaded else 0)
+
+
+def update_multiplier(structure: Structure) -> type[Multiplier]:
+    return SignMultiplier if structure.update.uses_signs else Multiplier
 
 
 def _gated(m: Module, block: Any, gate: Value | None) -> Any:

@@ -22,13 +22,16 @@ class IdleDetector(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m, rule, symbol = Module(), self._rule, self.symbol
         symbols = Signal(rule.period * len(symbol))
-        repeated = wire(m, "repeated", symbol.as_unsigned() == symbols[-len(symbol) :])
-        repeats = Signal(range(rule.run + 1))
+        # The count starts again a symbol late, which keeps it off the long path of the comparison.
+        repeated = Signal()
+        count = Signal(range(rule.run + 1))
+        repeats = wire(m, "repeats", Mux(repeated, count, 0))
         assert rule.run.bit_count() == 1
         m.d.comb += self.idle.eq(repeats[-1])
         with m.If(self.valid):
             m.d.sync += [
                 symbols.eq(Cat(symbol, symbols)),
-                repeats.eq(Mux(repeated, repeats + ~self.idle, 0)),
+                repeated.eq(symbol.as_unsigned() == symbols[-len(symbol) :]),
+                count.eq(repeats + ~self.idle),
             ]
         return m

@@ -7,7 +7,7 @@ from typing import Any
 
 from amaranth import Module, Mux, Signal, Value, signed
 from amaranth.lib import wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib.wiring import In, Out, Signature
 
 from ...design import Format
 from ...design.build import Array, Pipelined
@@ -42,13 +42,17 @@ class SecondLine(wiring.Component):
     def __init__(self, structure: Structure, array: Array) -> None:
         self._structure, self._array = structure, array
         samples = signatures.samples(structure, array.samples_per_beat)
+        # Samples of a beat that are older than the last tap's take no part in its update.
+        x = samples.members["x"]
+        count = min(*x.dimensions, structure.lines.total_taps)
+        samples = Signature({**samples.members, "x": Out(x.shape).array(count)})
         regressors = Out(word(line_format(structure), structure.parts))
         stepped = ["mu_lms"] * isinstance(structure.update, SignError)
         super().__init__(
             {
                 "samples": In(samples if array.overlapped else signatures.only(samples, "x")),
                 "mode": In(signatures.only(signatures.mode(structure), *stepped)),
-                "x": regressors.array(*samples.members["x"].dimensions),
+                "x": regressors.array(count),
             }
         )
 

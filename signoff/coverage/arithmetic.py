@@ -66,8 +66,8 @@ def saturation(s: Scope) -> Rows:
     small_steps = largest_mu_e < formats.gain_lms.max * 2.0**step.shift and not step.follows_level
     one_small_weight = s.structure.lines.total_taps == formats.weight.integer_bits == 1
 
-    def refusing(test: str, tap: Place) -> str:
-        return f"{tap}.refused && $signed({tap[Role.WEIGHT_ADDER]}.sum) {test} 0"
+    def refusing(rail: str, tap: Place) -> str:
+        return f"{s.updating(tap)} && {tap[Role.WEIGHT_ADDER]}.too_{rail}"
 
     for rail, test in (("low", "<"), ("high", ">")):
         for name in "y" if isinstance(s.structure.error, Microphone) else "ye":
@@ -79,7 +79,7 @@ def saturation(s: Scope) -> Rows:
             yield f"{name} at the {rail} rail", clipped, reason
         clipped = f"{s.step}.clipped && $signed({s.step}.mu_e_value) {test} 0"
         yield f"gain at the {rail} rail", clipped, "the largest step is too small" * small_steps
-        yield f"weight at the {rail} rail", s.in_a_tap(partial(refusing, test)), s.needs_loads
+        yield f"weight at the {rail} rail", s.in_a_tap(partial(refusing, rail)), s.needs_loads
     yield "flags cleared", f"{s.core}.clear_saturated && {s.core}.saturated != 0"
     yield "flag raised as it is cleared", f"was_clearing && {s.core}.saturated != 0"
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from ...common.progress import progress
 from ...design import Design
+from ...hdl.arrays import array_class
+from ...hdl.arrays.linked import Linked
 from ...hdl.export import export, tap_module
 from ...synth.yosys import run_yosys
 from ..model_checker import TO_AIGER
@@ -19,6 +21,22 @@ _CORE_EXCUSE = (
     "after a reset, the core's outputs are the same, and so is each input of a tap or RAM "
     "on every clock on which it is used"
 )
+# All that the prover knows of a product. A linked tap relies on it in a load or a read.
+_TIMES_ZERO = r"""
+(* techmap_celltype = "$mul" *)
+module times_zero (A, B, Y);
+  parameter A_SIGNED = 0, B_SIGNED = 0, A_WIDTH = 1, B_WIDTH = 1, Y_WIDTH = 1;
+  input [A_WIDTH-1:0] A;
+  input [B_WIDTH-1:0] B;
+  output [Y_WIDTH-1:0] Y;
+  wire [Y_WIDTH-1:0] product;
+  \$mul #(
+    .A_SIGNED(A_SIGNED), .B_SIGNED(B_SIGNED),
+    .A_WIDTH(A_WIDTH), .B_WIDTH(B_WIDTH), .Y_WIDTH(Y_WIDTH)
+  ) multiplier (.A(A), .B(B), .Y(product));
+  assign Y = B ? product : 0;
+endmodule
+"""
 
 
 def find_excuses(
@@ -86,11 +104,13 @@ def _qualifiers(design: Design) -> dict[str, str]:
         "s_axil_bresp": "s_axil_bvalid",
         **_RAM_QUALIFIERS,
         **({"x_in": "inject"} if folded else dict.fromkeys(sampled, "advance")),
-        "load_weight": "load",
+        # A linked tap also passes it on, in a read.
+        **({} if array_class(design.build) is Linked else {"load_weight": "load"}),
     }
 
 
 def _circuit(folder: Path, top: str, boxes: list[str], mutations: list[Mutation]) -> Circuit:
+    (folder / "zero.v").write_text(_TIMES_ZERO)
     script = [
         f"read_rtlil {SOUND_CORE}",
         *(mutation.selectable for mutation in mutations),
@@ -98,6 +118,7 @@ def _circuit(folder: Path, top: str, boxes: list[str], mutations: list[Mutation]
         f"setattr -set keep_hierarchy 1 {' '.join(boxes)}",
         f"hierarchy -top {top}",
         "flatten",
+        f"techmap -max_iter 1 -map zero.v {top}/t:$mul",
         f"rename -enumerate -pattern multiplier_% {top}/t:$mul",
         *(f"expose -evert {top}/{box}" for box in boxes),
         f"hierarchy -top {top}",

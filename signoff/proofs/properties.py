@@ -6,6 +6,7 @@ from typing import Any
 
 from ...design import Design
 from ...design.reduced import narrowed, reduced
+from ...hdl.arrays.section import update_multiplier
 from ...hdl.export import Verilog, export
 from ...hdl.export.hierarchy import Place
 from ...hdl.roles import Role
@@ -174,6 +175,7 @@ def _wrap(s: Subject) -> Proof:
         free_nets=(tap[Role.UPDATE_MULTIPLIER] / "product",),
         free_rams=True,
         alone=tap,
+        context={"fraction_bits": update_multiplier(s.design.structure).fraction_bits},
     )
     mu_e = Part(
         "gain",

@@ -56,7 +56,7 @@ class LaneWriter(Writer):
                 if replaces:
                     weights[n], inputs = self._replace(weights[n], load)
                     adding.inputs |= inputs
-                adding.outputs["refused"] = refused and not replaces
+                adding.outputs["refused"] = bool(refused.any()) and not replaces
                 writing.inputs["inject"] = n < self._entering or not steps
                 writing.inputs["x_in"] = packed(line[n], formats.sample) * (n < self._entering)
                 writing.outputs["weight"] = packed(weights[n], formats.weight)

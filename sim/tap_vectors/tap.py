@@ -3,10 +3,20 @@
 from collections import deque
 from dataclasses import replace
 
+import numpy as np
+
 from ...design.build import Pipelined
 from ...golden.arithmetic import Codes
+from ...hdl.arrays import array_class
+from ...hdl.arrays.linked import Linked
+from ...hdl.arrays.pipelined import history_slots
 from ...hdl.updates.second_line import has_second_line
 from .writer import Step, Update, Writer, packed
+
+
+def _bits(flags: Codes) -> int:
+    """A bit for each part, as the bench reads them: two are a signed word."""
+    return int(flags[0]) - 2 * int(flags[1:].sum())
 
 
 class TapWriter(Writer):
@@ -19,11 +29,16 @@ class TapWriter(Writer):
         queue = deque([nothing] * (design.timing.update_delay // array.samples_per_beat))
         w, held_x, sample, late = self._zero, 0, 0, nothing
         steps = [Step(0, {"restart": 1, "flush": 1})]
+        slots, linked = (
+            history_slots(self._structure, design.build),
+            array_class(design.build) is Linked,
+        )
         terms: dict[int, dict[str, int]] = {}
         for clock in range(self._clocks):
             x, lms, advance = self._draw(formats.sample), self._chance(0.5), self._chance(0.85)
             step = Step(sample, {"x_in": packed(x, formats.sample), "revert_to_lms": lms})
             step.inputs |= {"advance": advance, "restart": 0, "load": 0, "flush": 0}
+            step.inputs["slot"] = sample % max(slots, 1)
             w, refused = self._land(w, late)
             due, late = late, nothing
             step.outputs = {"weight": packed(w, formats.weight), "x_out": held_x}
@@ -50,9 +65,24 @@ class TapWriter(Writer):
             mu_e = (coming if piped and advance else due).mu_e
             step.inputs |= {"mu_e": packed(mu_e, formats.gain_lms), "leak": due.leak}
             step.inputs["adapt"] = due.adapt
-            step.outputs |= {"refused": refused} | terms.pop(clock, {})
+            written = due.adapt & (refused == 0)
+            if linked:
+                written |= self._pass_on(step, w, due.adapt)
+            step.outputs |= {"taken": _bits(written)} | terms.pop(clock, {})
             steps.append(step)
         return steps
+
+    def _pass_on(self, step: Step, w: Codes, adapts: bool) -> Codes:
+        """Gives a linked tap a word to pass on, or reads it. Returns which parts are loaded."""
+        inputs, fixed, parts = step.inputs, self._formats.weight, np.arange(len(w))
+        loaded = inputs["load"] >> parts & 1 == 1
+        passing = np.where(loaded, inputs.get("load_weight", 0), self._draw(fixed, self._weight))
+        idle = not (inputs["advance"] or inputs["restart"] or inputs["load"])
+        read = np.array([idle and self._chance(0.7) for _ in parts])
+        inputs |= {"load_weight": packed(passing, fixed), "read": _bits(read)}
+        if not adapts:
+            step.outputs["next_weight"] = packed(np.where(read, w, passing), fixed)
+        return loaded
 
     def _with_regressors(self, update: Update, own: Codes) -> Update:
         if not has_second_line(self._structure, self._design.build.array):

@@ -91,10 +91,8 @@ class Writer:
         term = tap.terms(structure, self._model.products(structure, w, x))
         return packed(term, self._formats.term), self._model.regressors(structure, w, x, lms)
 
-    def _land(self, w: Codes, update: Update) -> tuple[Codes, bool]:
+    def _land(self, w: Codes, update: Update) -> tuple[Codes, Codes]:
+        """The new weight, and for each part whether it refused the update."""
         if not update.adapt:
-            return w, False
-        new, refused = self._model.updated(
-            self._structure, w, update.regressors, update.mu_e, update.leak
-        )
-        return new, bool(refused.any())
+            return w, self._zero
+        return self._model.updated(self._structure, w, update.regressors, update.mu_e, update.leak)

@@ -25,7 +25,9 @@ class Update(wiring.Component):
             signed(design.weight_bits),
         )
         self.regressor, self.shared_mu_e = Signal(operand), Signal(operand)
-        self.adder = WeightAdder(design.formats, 2 * design.weight_bits)
+        self.adder = WeightAdder(
+            design.formats, 2 * design.weight_bits, design.formats.update_shift
+        )
         super().__init__({"mu_e": wiring.Out(operand), **self.skipping.shared})
 
     def elaborate(self, platform):

@@ -37,7 +37,9 @@ def test_only_a_harmless_mutant_is_excused(thorough, count, tmp_path):
     assert {1, *[2] * thorough} <= excuses.keys() <= {1, 2}
 
 
-@pytest.mark.parametrize("keys", [{}, {"architecture": "folded", "lanes": 4}])
+@pytest.mark.parametrize(
+    "keys", [{}, {"architecture": "pipelined"}, {"architecture": "folded", "lanes": 4}]
+)
 def test_every_port_that_a_proof_names_exists(keys, tmp_path):
     """A renamed port would otherwise change what is proved, with no sign."""
     design = Design(taps=8, sample_bits=4, weight_bits=8, **keys)
@@ -47,7 +49,8 @@ def test_every_port_that_a_proof_names_exists(keys, tmp_path):
     inputs, outputs = ({port for _, port in scope.circuit.ports(side)} for side in "io")
     assert scope.functions.keys() <= inputs
     assert set(filter(None, scope.functions.values())) <= outputs
-    assert {"m_axis_tdata", "x_in", "load_weight"} <= outputs & scope.qualifiers.keys()
+    loads = ["load_weight"] * ("architecture" in keys)
+    assert {"m_axis_tdata", "x_in", *loads} <= outputs & scope.qualifiers.keys()
     assert {scope.qualifiers[port] for port in outputs & scope.qualifiers.keys()} <= outputs
 
 
