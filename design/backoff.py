@@ -44,11 +44,20 @@ def lower_backoff(design: Design) -> BackedOff | None:
         design.steps.lms_format.bits,
         design.steps.gain_shift,
         lags=_LAGS,
+        ages=_ages(design),
         dropped_bits=dropped,
         average_bits=max((design.taps - 1).bit_length() - 2, _LEAST_AVERAGE_BITS),
         thresholds=thresholds,
         hold=max(design.taps, 2**_LEAST_AVERAGE_BITS),
     )
+
+
+def _ages(design: Design) -> tuple[int, ...]:
+    """Where a turn has several samples, a tone may cross zero at the newest of every turn. It is
+    then near its peak at one of these ages."""
+    turn = design.update_period * design.samples_per_symbol
+    ages = {min(1 << octave, design.taps - 1) for octave in range((turn - 1).bit_length())}
+    return tuple(sorted(ages - {0}))
 
 
 def _loop_gain(design: Design) -> float:

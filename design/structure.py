@@ -145,9 +145,11 @@ class BackedOff(Fixed):
     """The same, but the step is halved once for each threshold that the correlation of x reaches.
 
     That correlation is the largest mean of x × the sign of an earlier x, over these `lags`.
+    It is taken of the newest sample in each turn, and at the first lag also of those at `ages`.
     """
 
     lags: tuple[int, ...]
+    ages: tuple[int, ...]
     dropped_bits: int
     """The low bits of x that it ignores. The thresholds count what is left."""
     average_bits: int

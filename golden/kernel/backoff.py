@@ -17,29 +17,36 @@ class Rule(NamedTuple):
     hold: int
     lags: Any
     thresholds: Any
+    places: Any
+    """For each row of `meters`: where its sample is, from the end of the delay lines."""
+    newest: int
+    """So many rows have every lag, and the others only the first."""
     meters: Any
-    """A row for each part of each input: its correlation at each lag, then its past signs."""
+    """A row for each sample that is followed: its correlation at each lag, then its past signs."""
 
 
 def lower(structure: Structure) -> Rule:
     """A core that does not back off has no thresholds."""
     if not isinstance(rule := structure.step, BackedOff):
-        return Rule(
-            0, 0, 0, np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, 0), np.int64)
-        )
-    meters = np.zeros((structure.lines.inputs * structure.parts, len(rule.lags) + 1), np.int64)
+        none = np.zeros(0, np.int64)
+        return Rule(0, 0, 0, none, none, none, 0, np.zeros((0, 0), np.int64))
+    newest = structure.lines.inputs * structure.parts
+    places = np.array([age * newest + n + 1 for age in (0, *rule.ages) for n in range(newest)])
+    meters = np.zeros((len(places), len(rule.lags) + 1), np.int64)
     lags, thresholds = np.array(rule.lags, np.int64), np.array(rule.thresholds, np.int64)
-    return Rule(rule.dropped_bits, rule.average_bits, rule.hold, lags, thresholds, meters)
+    widths = rule.dropped_bits, rule.average_bits
+    return Rule(*widths, rule.hold, lags, thresholds, places, newest, meters)
 
 
 @inlined
-def observe(rule: Rule, state: Any, lines: Any, newest: int) -> None:
-    """`lines[newest]` is the first input's newest sample."""
-    inputs, lags, strongest = len(rule.meters), len(rule.lags), 0
-    for i in range(inputs):
-        meter, x = rule.meters[i], cut(np.int64(lines[np.uint64(newest + i)]), rule.dropped_bits)
+def observe(rule: Rule, state: Any, lines: Any, end: int) -> None:
+    """The delay lines' newest samples are those just before `lines[end]`."""
+    lags, strongest = len(rule.lags), 0
+    for i in range(len(rule.meters)):
+        sample = np.int64(lines[np.uint64(end - rule.places[i])])
+        meter, x = rule.meters[i], cut(sample, rule.dropped_bits)
         signs = meter[np.uint64(lags)]
-        for k in range(lags):
+        for k in range(lags if i < rule.newest else 1):
             product = x ^ -(cut(signs, rule.lags[k]) & 1)
             total = meter[k] - cut(meter[k], rule.average_bits) + product
             meter[k], strongest = total, max(strongest, magnitude(total))

@@ -148,7 +148,7 @@ def _enter(core: Core, general: General, block: Block, n: int, control: Any) -> 
         level.observe(state.level, block.history[left:], general.entering, held, core.peak_block)
     end = left + held + general.entering
     if len(core.backoff.thresholds) and control.turn:
-        backoff.observe(core.backoff, state.backoff, block.history, end - len(core.backoff.meters))
+        backoff.observe(core.backoff, state.backoff, block.history, end)
     if core.update.kind == updates.SIGN_ERROR:
         mu, top = schedule.mu(state.schedule, control, True), core.update.top
         for at in range(left + held, end):

@@ -52,7 +52,7 @@ def _samples(core: Core, block: Block, start: int, end: int) -> None:
         history = x = history[core.inputs :]
         control = block.controls[min(n, np.uint64(len(block.controls) - 1))]
         if core.step.backs_off is not None and control.turn:
-            backoff.observe(core.backoff, state.backoff, x, (core.taps - 1) * core.inputs)
+            backoff.observe(core.backoff, state.backoff, x, len(core.weights))
         block.lms_step[n] = lms_step = schedule.is_lms_step(core.plan, state.schedule, control)
 
         regressors, update = core.regressors[np.uint64(slot)], core.in_flight[np.uint64(slot)]

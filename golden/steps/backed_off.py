@@ -13,17 +13,21 @@ class BackedOffStep(FixedStep):
 
     def __init__(self, rule: BackedOff, structure: Structure) -> None:
         super().__init__(rule, structure)
-        rows = structure.lines.inputs * structure.parts
-        self._was_negative = np.zeros((rows, max(rule.lags)), bool)
-        self._correlations = np.zeros((rows, len(rule.lags)), np.int64)
+        # Each meter is an age in the delay line, and a lag.
+        meters = [(0, lag) for lag in rule.lags] + [(age, rule.lags[0]) for age in rule.ages]
+        self._ages, self._lags = np.transpose(meters)
+        shape = (structure.lines.inputs * structure.parts, len(meters))
+        self._was_negative = np.zeros((max(rule.lags), *shape), bool)
+        self._correlations = np.zeros(shape, np.int64)
         self._halvings = self._waited = 0
 
     def take_turn(self, lines: Codes) -> None:
         rule = self.rule
-        x = cut(lines[:, :1], rule.dropped_bits)
+        x = cut(lines[:, self._ages], rule.dropped_bits)
+        was_negative = self._was_negative[self._lags - 1, :, np.arange(len(self._lags))].T
         self._correlations -= cut(self._correlations, rule.average_bits)
-        self._correlations += np.where(self._was_negative[:, np.subtract(rule.lags, 1)], ~x, x)
-        self._was_negative = np.column_stack([x < 0, self._was_negative[:, :-1]])
+        self._correlations += np.where(was_negative, ~x, x)
+        self._was_negative = np.concatenate([[x < 0], self._was_negative[:-1]])
 
         strongest = magnitude(cut(self._correlations, rule.average_bits)).max()
         wanted = sum(int(strongest) >= threshold for threshold in rule.thresholds)

@@ -27,7 +27,7 @@ def _guards(structure: Structure) -> dict[str, Any]:
     if isinstance(step := structure.step, BackedOff):
         names = ("dropped_bits", "average_bits", "hold")
         guards["backoff"] = {name: getattr(step, name) for name in names}
-        guards["backoff"] |= {"lags": list(step.lags), "thresholds": list(step.thresholds)}
+        guards["backoff"] |= {n: list(getattr(step, n)) for n in ("lags", "ages", "thresholds")}
     return guards
 
 

@@ -1,5 +1,6 @@
 """A step that is halved, once or more, while x is like a constant or a tone."""
 
+from itertools import product
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, Value, signed
@@ -9,6 +10,7 @@ from amaranth.lib.wiring import In, Out, Signature
 from ...design import structure as kinds
 from ...design.build import Array
 from .. import signatures
+from ..delay import SampleDelay
 from ..errors import Error
 from ..fixed import drop_bits, flip, kept, magnitude, shape, wire
 from ..roles import Role, add_block
@@ -19,8 +21,11 @@ from .fixed import Fixed
 
 
 def _heard(structure: kinds.Structure) -> Signature:
-    """Each part of each input's newest sample, in the beats whose turn it is to adapt."""
-    x = Out(shape(structure.formats.sample)).array(structure.lines.inputs * structure.parts)
+    """Each part of each input's newest sample, and then of those at the rule's ages, in the beats
+    whose turn it is to adapt."""
+    assert isinstance(structure.step, kinds.BackedOff)
+    count = structure.lines.inputs * structure.parts * (1 + len(structure.step.ages))
+    x = Out(shape(structure.formats.sample)).array(count)
     return Signature({"start": Out(1), "x": x})
 
 
@@ -66,15 +71,16 @@ class ToneMeter(wiring.Component):
         """The magnitude of one input's average at each lag."""
         rule, sizes = self._rule, []
         x = wire(m, f"coarse_x_{index}", drop_bits(sample, rule.dropped_bits))
-        signs = Signal(max(rule.lags), name=f"past_signs_{index}")
+        is_newest = index < len(self.samples.x) // (1 + len(rule.ages))
+        lags = rule.lags if is_newest else rule.lags[:1]
+        signs = Signal(max(lags), name=f"past_signs_{index}")
         with m.If(self.samples.start):
             m.d.sync += signs.eq(Cat(x[-1], signs))
-        for lag in rule.lags:
+        for lag in lags:
             name = f"{index}_at_lag_{lag}"
             total = Signal(signed(len(x) + rule.average_bits), name=f"correlation_{name}")
             mean = drop_bits(total, rule.average_bits)
-            product = flip(x, signs[lag - 1])
-            gap = kept(m, f"gap_{name}", product - mean)
+            gap = kept(m, f"gap_{name}", flip(x, signs[lag - 1]) - mean)
             with m.If(self.samples.start):
                 m.d.sync += total.eq(total + gap)
             sizes.append(wire(m, f"size_{name}", magnitude(mean)))
@@ -90,8 +96,16 @@ class BackedOff(Fixed):
 
     def join(self, m: Module, neighbours: Neighbours) -> Any:
         structure, samples = self.structure, neighbours.inputs.samples
-        newest = samples.x[-structure.lines.inputs :]
-        parts = [part for x in newest for part in split(x, structure.parts)]
+        assert isinstance(structure.step, kinds.BackedOff)
+        inputs, parts = structure.lines.inputs, []
+        for age, channel in product((0, *structure.step.ages), range(inputs)):
+            beats, back = divmod(age, len(samples.x) // inputs)
+            x = samples.x[channel::inputs][~back]
+            if beats:
+                m.submodules[f"x{channel}_at_age_{age}"] = delay = SampleDelay(x.shape(), beats - 1)
+                m.d.comb += [delay.advance.eq(samples.start), delay.i.eq(x)]
+                x = delay.o
+            parts += split(x, structure.parts)
         m.d.comb += [port.eq(part) for port, part in zip(self.samples.x, parts, strict=True)]
         turns = structure.schedule.update_every > 1
         start = samples.start & neighbours.mode.turn if turns else samples.start

@@ -131,3 +131,22 @@ def test_both_models_gain_and_lose_lock_alike():
     np.testing.assert_equal(asdict(got), asdict(expected))
     assert np.array_equal(plain.weights, compiled.weights)
     assert np.count_nonzero(np.diff(got.locked)) == 2
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{}, {"samples_per_clock": 3, "samples_per_symbol": 2}],
+)
+def test_a_tone_that_looks_the_same_in_every_turn_does_not_make_a_core_diverge(keys):
+    design, rng = load_design("wide").replace(**keys), np.random.default_rng(0)
+    per_symbol, response = design.samples_per_symbol, rng.normal(0, 0.1, design.taps)
+    turn = design.update_period * per_symbol
+    for half_cycles in range(1, turn):
+        # The newest sample of each turn is at a zero crossing.
+        x = 0.35 * 2**0.5 * np.sin(np.pi * half_cycles / turn * np.arange(1, 2000 * turn + 1))
+        d = np.convolve(x, response)[per_symbol - 1 : len(x) : per_symbol]
+        d += rng.normal(0, 0.002, len(d))
+        e = CompiledModel(design).process(codes(x, design, per_symbol), codes(d, design)).e
+        # The core learns nothing about the samples between its turns.
+        in_turn = e[design.update_period - 1 :: design.update_period]
+        assert np.abs(in_turn[1000:]).max() < 40, half_cycles
