@@ -89,9 +89,12 @@ def _word_lengths(result: BuildResult) -> str:
 
 def _headlines(result: BuildResult) -> list[tuple[str, str]]:
     total, family = result.power.headline.total, result.synth.target
+    timing = result.design.timing
     return [
         *((f"{label} ({family})", value) for label, value in synth.cards(result.synth)),
-        ("clocks a sample", f"{result.design.timing.clocks_per_sample:,}"),
+        ("samples a clock", f"{timing.samples_per_clock}")
+        if timing.samples_per_clock > 1
+        else ("clocks a sample", f"{timing.clocks_per_sample:,}"),
         ("energy a sample (gates)", f"{total.energy:,.0f} pJ"),
         ("toggles a sample (gates)", f"{total.toggles:,.0f}"),
     ]

@@ -60,7 +60,8 @@ def section(result: SynthResult) -> Markup:
 
 
 def hertz(rate: float) -> str:
-    scale, unit = (1e6, "MHz") if rate >= 1e6 else (1e3, "kHz") if rate >= 1e3 else (1, "Hz")
+    units = (1e9, "GHz"), (1e6, "MHz"), (1e3, "kHz")
+    scale, unit = next((each for each in units if rate >= each[0]), (1, "Hz"))
     return f"{rate / scale:.4g} {unit}"
 
 
@@ -123,6 +124,8 @@ def _timing(result: SynthResult) -> list[tuple[str, str]]:
         return []
     route, clocks = result.route, result.design.timing.clocks_per_sample
     pace = f"{clocks:,} clocks a sample" if clocks > 1 else "one sample a clock"
+    if (beat := result.design.timing.samples_per_clock) > 1:
+        pace = f"{beat} samples a clock"
     return [
         ("Fmax", f"{route.fmax_mhz:.1f} MHz, with the ports registered (seed {route.seed})"),
         ("sample rate", f"up to {hertz(route.sample_rate_hz)}, at {pace}"),

@@ -11,28 +11,31 @@ from ...synth.fpga.parts import Part
 from .results import FitResult
 from .study import fit_design
 
-_KEYS = ("architecture", "lanes")
+_KEYS = ("architecture", "lanes", "samples_per_clock")
 
 
 @dataclass(frozen=True)
 class Hardware:
-    """What a core must run on. Of the keys `keep`, `lanes` fixes the architecture too."""
+    """What a core must run on. Of the keys `keep`, `lanes` fixes the architecture too, and so do
+    several `samples_per_clock`."""
 
     part: Part | None
     rate_hz: float | None
     keep: Collection[str] = ()
 
     def shaped(self, design: Design) -> Design:
-        if "lanes" in self.keep or (
-            "architecture" in self.keep and not design.build.array.time_shared
-        ):
+        fixes_beat, beat = "samples_per_clock" in self.keep, design.timing.samples_per_clock
+        if "lanes" in self.keep or (fixes_beat and beat > 1):
+            return design
+        if "architecture" in self.keep and not design.build.array.registered:
             return design
         if self.rate_hz:
             chosen = for_rate(design, self.rate_hz, self.part)
         else:
             chosen = for_part(design, self.part) if self.part else design
-        unfolds = "architecture" in self.keep and not chosen.build.array.time_shared
-        return design if unfolds else chosen
+        if "architecture" in self.keep and chosen.build.array.name != design.build.array.name:
+            return design
+        return chosen.replace(samples_per_clock=1) if fixes_beat else chosen
 
     def fitted(self, given: Design, recording: Recording) -> FitResult:
         """Fitted again if the fit changes the architecture, since steps follow the update delay."""
@@ -58,7 +61,7 @@ class Hardware:
     def _reason(self, design: Design) -> str:
         if not self.rate_hz:
             return f"the fastest core that fits the {self.part and self.part.name}"
-        clock_mhz = self.rate_hz * design.timing.clocks_per_sample / 1e6
+        clock_mhz = self.rate_hz * design.timing.sample_period / 1e6
         rate = f"{self.rate_hz:,.0f} samples a second"
         return f"the smallest core that carries {rate}, on a clock of {clock_mhz:.3g} MHz"
 

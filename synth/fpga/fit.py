@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...common.errors import InputError
 from ...design import Design
+from ...design.build import Sharing
 from ...hdl.export import to_verilog
 from .harness import harness_flip_flops
 from .nextpnr import run_nextpnr
@@ -71,11 +72,21 @@ def fits_hard_blocks(design: Design, part: Part) -> bool:
 
 
 def folded(design: Design, lanes: int) -> Design:
-    return design.replace(architecture="folded", lanes=lanes)
+    return design.replace(architecture="folded", lanes=lanes, samples_per_clock=1)
+
+
+def can_fold(design: Design) -> bool:
+    try:
+        folded(design, 1)
+    except InputError:
+        return False
+    return True
 
 
 def most_lanes(design: Design, part: Part, at_most: int) -> int | None:
     """The most lanes on which, by an estimate, `design` fits in `part`."""
+    if not can_fold(design):
+        return None
     options = range(1, min(at_most, _MAX_LANES) + 1)
     lanes = bisect.bisect(options, 1.0, key=lambda n: _load(_least(folded(design, n), part)))
     while lanes:
@@ -95,6 +106,8 @@ def most_lanes(design: Design, part: Part, at_most: int) -> int | None:
 
 def fewest_lanes(design: Design, clocks_per_sample: float) -> int | None:
     """The fewest lanes on which a sample takes no more clocks than that."""
+    if not can_fold(design):
+        return None
     taps = design.total_taps
     options = range(math.ceil(taps / clocks_per_sample), min(taps, _MAX_LANES) + 1)
     quick = (n for n in options if folded(design, n).timing.clocks_per_sample <= clocks_per_sample)
@@ -109,19 +122,25 @@ def path_limit(design: Design) -> str:
 
 def lanes_option(design: Design, lanes: int) -> str:
     folding = "" if design.build.array.time_shared else "--set architecture=folded "
-    return f"{folding}--set lanes={lanes}"
+    narrowing = " --set samples_per_clock=1" * (design.timing.samples_per_clock > 1)
+    return f"{folding}--set lanes={lanes}{narrowing}"
+
+
+def least_multipliers(design: Design) -> int:
+    """The DSP blocks of the taps and of μ·e, whatever the tools do."""
+    update, parts = design.structure.update, design.structure.parts
+    product = 1 if parts == 1 else 4 if update.proportionate else 3
+    updates = not (update.uses_signs or isinstance(design.build.array, Sharing))
+    in_a_lane = product * (design.timing.samples_per_clock + updates)
+    return design.timing.lanes * in_a_lane + parts * (not update.uses_signs)
 
 
 def _least(design: Design, part: Part) -> dict[str, Usage]:
-    """What the two multipliers of each lane need, whatever the tools do."""
-    lanes = design.timing.lanes
+    multipliers, formats = least_multipliers(design), design.formats
     if part.multipliers:
-        return {DSPS: Usage(2 * lanes + 1, part.multipliers)}
-    return {
-        "LUTs": Usage(
-            lanes * design.formats.coefficient.bits * design.formats.sample.bits, part.luts
-        )
-    }
+        return {DSPS: Usage(multipliers, part.multipliers)}
+    luts = multipliers // 2 * formats.coefficient.bits * formats.sample.bits
+    return {"LUTs": Usage(luts, part.luts)}
 
 
 def _estimate(design: Design, part: Part) -> Resources:

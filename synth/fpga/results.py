@@ -128,6 +128,7 @@ class SynthResult:
             "taps": taps,
             "lanes": timing.lanes,
             "clocks_per_sample": timing.clocks_per_sample,
+            "samples_per_clock": timing.samples_per_clock,
             "multipliers": self.multipliers,
             "cells": self.cells,
             "fmax_mhz": None,

@@ -58,7 +58,7 @@ def route(
         if fmax > LIMIT_MHZ:
             notes.append(f"The data sheet limits those blocks to {LIMIT_MHZ:.0f} MHz.")
             fmax = LIMIT_MHZ
-    return Route(fmax, fmax * 1e6 / design.timing.clocks_per_sample, path, seed, tuple(notes))
+    return Route(fmax, fmax * 1e6 / design.timing.sample_period, path, seed, tuple(notes))
 
 
 def routing_options(seed: int) -> list[str]:

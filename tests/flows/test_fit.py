@@ -133,6 +133,26 @@ def test_the_smallest_hardware_for_a_rate_is_chosen(preset, rate, keep, architec
     assert (design.architecture, design.lanes) == (architecture, lanes)
 
 
+@pytest.mark.parametrize(
+    ("case", "rate", "keep", "samples_per_clock"),
+    [
+        ("paper taps=16", 1e9, [], 7),
+        ("fast taps=16", 200e6, ["architecture"], 2),
+        ("fast taps=16", 200e6, ["samples_per_clock"], 1),
+        ("wide", 100e6, [], 1),
+        ("wide", 48e3, [], 1),
+        ("wide", 48e3, ["samples_per_clock"], 8),
+        # The most that the part has multipliers for, and the most that the feedback allows.
+        ("paper taps=32", 1e9, [], 3),
+        ("serdes", 1e9, [], 1),
+    ],
+)
+def test_a_rate_past_the_clock_takes_several_samples_a_clock(case, rate, keep, samples_per_clock):
+    preset, *keys = case.split()
+    design = Hardware(find_part("LFE5UM5G-85F"), rate, keep).shaped(load_design(preset, keys))
+    assert design.samples_per_clock == samples_per_clock
+
+
 def test_a_rate_that_no_protected_core_carries_is_refused():
     with pytest.raises(InputError, match="protect=false"):
         Hardware(None, 50e6).shaped(load_design("echo"))

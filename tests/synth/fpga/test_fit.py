@@ -6,10 +6,10 @@ from ssslms.design import Design, load_design
 from ssslms.hdl.export import to_verilog
 from ssslms.synth.fpga import fit, parts
 from ssslms.synth.fpga.parts import find_part
-from ssslms.synth.fpga.rate import check_rate
+from ssslms.synth.fpga.rate import check_rate, parse_rate
 from ssslms.synth.fpga.synthesis import estimate, synthesise
 
-UP5K = find_part("iCE40UP5K")
+UP5K, LARGEST = find_part("iCE40UP5K"), find_part("LFE5UM5G-85F")
 
 
 def packed(design, part, folder):
@@ -39,6 +39,47 @@ def test_advice_for_a_rate_names_the_fewest_lanes_that_carry_it():
     assert "lanes, which do not fit" in check_rate(design, UP5K, 30, 400e3).advice
     assert "needs a larger part" in check_rate(design, UP5K, 30, 10e6).advice
     assert "pipelined" in check_rate(Design(taps=2), UP5K, 7, 10e6).advice
+
+
+@pytest.mark.parametrize(
+    ("case", "rate", "advice"),
+    [
+        ("wide", "1.2 GS/s", None),
+        ("fast taps=16", "500M", "Try --set samples_per_clock=4"),
+        ("fast taps=16 update_every=12", "700M", "Try --set samples_per_clock=6"),
+        ("paper taps=16", "500M", "Try --set architecture=pipelined --set samples_per_clock=4"),
+        ("fast", "200M", "pipelined at 2 samples a clock, with 193 multipliers: it needs a larger"),
+        ("serdes", "200M", "needs feedback_taps = 0, since that loop closes on every sample"),
+        ("fast taps=1", "9G", "at most 16 samples a clock"),
+    ],
+)
+def test_advice_for_a_rate_past_the_clock_names_the_fewest_samples_a_clock(case, rate, advice):
+    preset, *keys = case.split()
+    found = check_rate(load_design(preset, keys), LARGEST, 150, parse_rate(rate))
+    assert found.carried if advice is None else advice in found.advice
+
+
+def test_a_wide_core_that_does_not_fit_is_told_how_to_fold():
+    with pytest.raises(InputError, match=r"145 DSP blocks .* --set samples_per_clock=1$"):
+        fit.refuse_early(load_design("wide"), UP5K)
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize(
+    "case",
+    [
+        "wide taps=2 samples_per_clock=3",
+        "fast taps=3 update=lms signs=both",
+        "paper taps=1 complex=true",
+        "paper taps=1 complex=true update=lms",
+        "tiny update_every=4",
+    ],
+)
+def test_the_multipliers_that_refuse_a_core_are_those_that_it_has(case, tmp_path):
+    preset, *keys = case.split()
+    design = load_design(preset, keys)
+    found = estimate(to_verilog(design), design.name, LARGEST.family, tmp_path).total
+    assert found.multipliers == fit.least_multipliers(design)
 
 
 @pytest.mark.signoff
