@@ -111,9 +111,9 @@ def random_channels(rng):
     summary("16-QAM, after a jump to another channel", outcomes, most_gap_db=np.inf)
 
 
-def idle_patterns(rng, count=50):
+def idle_patterns(rng, count=150):
     print(f"\nWrong decisions in {IDLE:,} idle symbols and the {AFTER_IDLE:,} after them")
-    heading("From 1,000 or 20,000 symbols after lock", ("runs", "bursts", "worst", "best's"))
+    heading("From 1,000 to 20,000 symbols after lock", ("runs", "bursts", "worst", "best too"))
     patterns = {
         "equal": ([3 + 3j], [1 - 1j], [-3 + 1j]),
         "alternating": ([3 + 3j, -3 - 3j], [1 + 1j, -1 - 1j], [3 + 1j, -1 - 3j]),
@@ -122,20 +122,22 @@ def idle_patterns(rng, count=50):
     usable = list(itertools.islice((link for link in channels if link.best_db <= -21), count))
     for name, kinds in patterns.items():
         errors, best_bursts = [], 0
-        for link, pattern, wait in itertools.product(usable, kinds, (1000, 20_000)):
+        for link, pattern in itertools.product(usable, kinds):
             seed, sent = rng.integers(2**32), stimuli.qam(rng, 2 * LOCK_BY + IDLE + AFTER_IDLE)
             x = link.carry(np.random.default_rng(seed), sent)
             locked = receive(RADIO, x[: 2 * LOCK_BY], sent[:LOCK_BY])[2]
             if not locked[-1]:
                 continue
-            start = np.flatnonzero(locked == 0)[-1] + wait
+            start = np.flatnonzero(locked == 0)[-1] + rng.integers(1000, 20_000)
+            sent = sent[: start + IDLE + AFTER_IDLE]
             sent[start : start + IDLE] = np.resize(pattern, IDLE) / 8
             y, decided, _ = receive(RADIO, link.carry(np.random.default_rng(seed), sent), sent)
             found = resolve(y[start - 1000 : start], sent[:start], start - 1000)
             wrong = decided != found.applied(sent, len(sent))
             rows = slice(start, start + IDLE + AFTER_IDLE)
             errors.append(wrong[rows].sum())
-            best_bursts += link.best_errors(np.random.default_rng(seed), sent)[rows].sum() > BURST
+            if errors[-1] > BURST:
+                best_bursts += link.best_errors(rng, sent)[rows].sum() > BURST
         bursts = sum(count > BURST for count in errors)
         row(
             name,

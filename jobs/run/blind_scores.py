@@ -49,8 +49,8 @@ class BlindScores(ReceiverScores):
             first = max(found.delay - block.start, 0) if found else len(known)
             if found and first < len(known):
                 waiting = np.concatenate([waiting, next(symbols, waiting[:0])])
+                scale = scale or max(slicer_of(self.design).levels) / np.abs(waiting).max(initial=1)
                 due, waiting = np.split(waiting, [len(known) - first])
-                scale = scale or max(slicer_of(self.design).levels) / np.abs(due).max(initial=1)
                 rows = slice(first, first + len(due))
                 wanted[rows] = np.rint(iq.split(found.turned(self._values(due))) * scale)
                 known[rows] = True
