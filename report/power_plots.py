@@ -75,7 +75,10 @@ def by_block(result: PowerResult) -> Figure:
 def by_tap(result: PowerResult) -> Figure:
     """A folded core's lane is drawn across the taps that it serves, with its energy shared out."""
     figure, (upper, lower) = new_figure(2, height=4.0, sharex=True)
-    weights, depth = np.array(result.weights), result.design.timing.taps_per_lane
+    lines, depth = result.design.structure.lines, result.design.timing.taps_per_lane
+    # Feedback taps are no part of the array.
+    parts = np.reshape(result.weights, (-1, lines.parts))[: lines.total_taps].T
+    weights = parts[0] if lines.parts == 1 else np.hypot(*parts)
     edges = np.minimum(np.arange(len(result.headline.taps) + 1) * depth, len(weights))
     upper.stairs(result.headline.taps / np.diff(edges), edges - 0.5, fill=True, color=VERMILION)
     upper.set_ylabel("pJ a sample and tap")
@@ -87,7 +90,7 @@ def by_tap(result: PowerResult) -> Figure:
         linewidth=np.clip(250 / len(weights), 0.8, 4),
     )
     lower.axhline(0, color=GREY, linewidth=0.8)
-    lower.set(xlabel="tap", ylabel="weight")
+    lower.set(xlabel="tap", ylabel="weight" if lines.parts == 1 else "|weight|")
     lower.locator_params(axis="x", integer=True, min_n_ticks=1)
     return figure
 

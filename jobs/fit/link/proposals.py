@@ -110,8 +110,8 @@ def proposed(sizes: Sizes, capture: Capture, *, smallest: bool) -> Iterator[Chan
         off = f"is off by {in_words(best.offset, capture.rate)}"
         reason = f"the carrier {off if best.offset else 'wanders in phase'}"
         yield Change("carrier", reason, {"carrier": True})
-    if reason := offset_of_x(capture):
-        yield Change("offset", reason, {"dc_block": True})
+    if offset := offset_of_x(capture):
+        yield Change("offset", offset, {"dc_block": True})
     window = own = sizes.window(sizes.own.taps, sizes.own.feedback)
     # Given weights belong to their taps.
     if not design.structure.given_weights:
