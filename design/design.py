@@ -294,7 +294,7 @@ class Design(BaseModel):
 
     @cached_property
     def interface(self) -> Interface:
-        return derive_interface(self.structure, self.build, self.steps)
+        return derive_interface(self.structure, self.build, self.steps, self.rate)
 
     @property
     def timing(self) -> Timing:

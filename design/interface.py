@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from .build import Build
 from .formats import Format
+from .meter import Meter, meter_of
 from .steps import Steps
 from .structure import Lines, Microphone, Sliced, Structure
 
@@ -21,6 +22,7 @@ FLAGS = {
 """The bits of `saturated`, lowest first."""
 
 _BIT = Format(1, 0, signed=False)
+_STATUS_BITS = ("locked", "protecting")
 
 
 class Group(Enum):
@@ -119,11 +121,18 @@ class Interface:
     last_field: str
     """What the field d carries."""
     weight_order: str
+    meter: Meter
+    """Only a core with a bus has it."""
 
     @property
     def field_bits(self) -> int:
         """A stream field is a sample, sign-extended to whole bytes."""
         return -(-self.sample.bits // 8) * 8
+
+    @property
+    def status_bits(self) -> dict[str, int]:
+        """The one-bit statuses, and their places in a bank's `status` register."""
+        return {s.name: _STATUS_BITS.index(s.name) for s in self.status if s.format == _BIT}
 
     @property
     def controls(self) -> tuple[Pin | Setting, ...]:
@@ -279,7 +288,7 @@ _BLIND_TRAIN = replace(
 )
 
 
-def derive_interface(structure: Structure, build: Build, steps: Steps) -> Interface:
+def derive_interface(structure: Structure, build: Build, steps: Steps, rate: float) -> Interface:
     formats, lines = structure.formats, structure.lines
     pins, status = [REVERT_TO_LMS, FREEZE], []
     settings = [_step("mu_lms", "LMS", steps.mu_lms, steps.lms_format, 0x20)]
@@ -309,6 +318,7 @@ def derive_interface(structure: Structure, build: Build, steps: Steps) -> Interf
         weight=formats.weight if build.weight_access else None,
         address_bits=structure.address_bits,
         weight_order=_weight_order(structure),
+        meter=meter_of(structure, build.array.samples_per_beat, rate),
         last_field="the error microphone" if isinstance(structure.error, Microphone) else "d",
     )
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..design import Design
 from ..signals.scenario import ClearFlags, Event, Load, Read, Reset, Restart, Samples
 from .compiled import CompiledModel
+from .meter import PowerMeter
 from .results import Outputs
 
 ALL_FLAGS = 0b1111
@@ -28,6 +29,8 @@ class Expected:
     changes nothing."""
     history: NDArray[np.int64] | None = None
     """For samples: a row of the watched weights before each, and one after the last."""
+    readings: dict[str, int] = field(default_factory=dict)
+    """With a bus: the meter's registers after the event, once the core is at rest."""
 
 
 class _LateWeightFlag:
@@ -63,11 +66,14 @@ def expect(
 ) -> Iterator[Expected]:
     """One answer for each event, from reset. `watch` lists the weights whose history is wanted."""
     model, late = CompiledModel(design), _LateWeightFlag(design)
+    meter = PowerMeter(design.interface)
     for event in events:
         outputs, history, weights = None, None, []
         match event:
             case Samples():
                 outputs, history = _filter(model, event, late, watch)
+                if design.build.bus:
+                    meter.hear(outputs)
             case Read(addresses):
                 every = model.weights.tolist()
                 wanted = range(len(every)) if addresses is None else addresses
@@ -82,12 +88,13 @@ def expect(
                 late.clear()
             case Restart() | Reset():
                 model.reset() if isinstance(event, Reset) else model.restart()
-                late = _LateWeightFlag(design)
+                late, meter = _LateWeightFlag(design), PowerMeter(design.interface)
         flags, known = model.saturations.flags, ALL_FLAGS
         if design.build.array.time_shared:
             flags = flags & ~_WEIGHT_FLAG | _WEIGHT_FLAG * late.raised
             known &= ~(_WEIGHT_FLAG * (late.may_be_raised and not late.raised))
-        yield Expected(event, flags, known, outputs, weights, history)
+        readings = meter.readings if design.build.bus else {}
+        yield Expected(event, flags, known, outputs, weights, history, readings)
 
 
 def _filter(

@@ -9,7 +9,7 @@ from typing import Any
 
 from amaranth import Module
 from amaranth.lib import wiring
-from amaranth.lib.wiring import connect
+from amaranth.lib.wiring import Signature, connect, flipped
 
 from ..design import Design
 from .arrays import array_class
@@ -35,9 +35,12 @@ class Core(wiring.Component):
     is offered `design.timing.latency` clocks later.
     """
 
-    def __init__(self, design: Design, make_tap: TapFactory | None = None) -> None:
-        self.design, self._make_tap = design, make_tap
-        super().__init__(members(design.interface.ports))
+    def __init__(
+        self, design: Design, make_tap: TapFactory | None = None, shown: Signature | None = None
+    ) -> None:
+        """`shown` adds ports for a beat's results, as they are made and before they queue."""
+        self.design, self._make_tap, self._shown = design, make_tap, shown
+        super().__init__({**members(design.interface.ports), **(shown.members if shown else {})})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -76,6 +79,10 @@ class Core(wiring.Component):
         feed(m, step.mu_e, array.mu_e)
         result = step.join(m, Neighbours(inputs, array, error, schedule.mode))
         feed(m, result, outputs.result, flags.result)
+        if self._shown:
+            made = [*(each.result for each in earlier), result]
+            for each, port in zip(made, in_beat(self, "result"), strict=True):
+                feed(m, each, flipped(port))
         feed(m, array.event, schedule.event, error.event, flags.event)
         refused = array.refused
         if structure.feedback:

@@ -12,8 +12,11 @@ from .roles import Role, attributes
 
 # Below this depth, registers are the cheaper store.
 _MIN_RAM_DEPTH = 8
-# Up to this depth a bit of a word takes one LUT in some families, so the tools choose.
-_MOST_LUT_RAM_DEPTH = 64
+# Up to this depth the tools choose, and take LUTs where those can be RAM. Twice as deep, a bit of
+# a word would take ten LUTs in an ECP5 or a Gowin part, which doubles a lane.
+_MOST_LUT_RAM_DEPTH = 32
+# Quartus takes blocks unless told otherwise. Where a family has no M20K, it uses what there is.
+_IN_QUARTUS = {"auto": "", "block": "M20K, ", "distributed": "MLAB, "}
 
 
 def ram(word: Shape, depth: int, style: RamStyle, role: Role | None = None) -> Memory:
@@ -21,6 +24,7 @@ def ram(word: Shape, depth: int, style: RamStyle, role: Role | None = None) -> M
     attrs = attributes(role) | {"no_rw_check": 1}
     if style != "auto" or depth > _MOST_LUT_RAM_DEPTH:
         attrs["ram_style"] = "block" if style == "auto" else style
+    attrs["ramstyle"] = f"{_IN_QUARTUS[style]}no_rw_check"
     return Memory(shape=word, depth=max(depth, 2), init=[], attrs=attrs)
 
 
@@ -28,7 +32,7 @@ class SampleDelay(wiring.Component):
     """A delay by whole samples: from the clock after `advance`, `o` holds an earlier `i`, or zero
     if there has been none since reset."""
 
-    def __init__(self, word: Shape, samples: int, style: RamStyle = "auto") -> None:
+    def __init__(self, word: Shape, samples: int, style: RamStyle) -> None:
         self._samples, self._style = samples, style
         super().__init__({"advance": In(1), "i": In(word), "o": Out(word)})
 

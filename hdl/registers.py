@@ -10,9 +10,10 @@ from ..design.interface import Group, Port
 from .arrays.base import TapFactory
 from .bus.axi_lite import RegisterBank, bus_ports
 from .core import Core
+from .meter import PowerMeter
 from .registers_map import register_map
 from .roles import Role, add_block
-from .signatures import forward, members
+from .signatures import forward, in_beat, members
 
 
 def registered_core_ports(design: Design) -> list[Port]:
@@ -21,7 +22,7 @@ def registered_core_ports(design: Design) -> list[Port]:
 
 
 class RegisteredCore(wiring.Component):
-    """The adaptive filter, with its settings, flags and weights behind an AXI4-Lite bank.
+    """The adaptive filter, with its settings, flags, meter and weights behind an AXI4-Lite bank.
 
     The streams keep the timing of `Core`. docs/integration.md has the registers.
     """
@@ -33,7 +34,12 @@ class RegisteredCore(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m, interface = Module(), self.design.interface
         bank = add_block(m, Role.REGISTER_BANK, RegisterBank(register_map(self.design), interface))
-        core = add_block(m, Role.CORE, Core(self.design, self._make_tap))
+        meter = add_block(m, Role.POWER_METER, PowerMeter(interface))
+        core = add_block(m, Role.CORE, Core(self.design, self._make_tap, meter.watched))
+        for ends in zip(in_beat(core, "result"), in_beat(meter, "result"), strict=True):
+            wiring.connect(m, *ends)
+        wiring.connect(m, meter.readings, bank.readings)
+        m.d.comb += meter.clear.eq(bank.restarting)
         forward(m, self, bank, bank.outer)
         forward(m, bank, core, bank.banked)
         forward(m, self, core, interface.ports_in(Group.STREAM, Group.STATUS))

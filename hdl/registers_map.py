@@ -2,11 +2,11 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ..design import Design, Format
-from ..design.interface import FLAGS
+from ..design.interface import FLAGS, Interface
 
 WORD_BITS, WORD_BYTES = 32, 4
 _PAGE = 0x100
@@ -46,6 +46,8 @@ class Register:
     count: int = 1
     span: int = WORD_BYTES
     """From a value's first word to its second, if it needs one."""
+    live: bool = False
+    """Whether it is read-only and yet changes."""
 
     @property
     def words(self) -> tuple[Word, ...]:
@@ -109,12 +111,16 @@ def register_map(design: Design) -> RegisterMap:
     interface, lines = design.interface, design.structure.lines
     control = [Field(pin.bit_name, pin.bit, 1, pin.bit_meaning) for pin in interface.pins]
     shape = [Field("taps", 0, 16, "for each input"), Field("inputs", 16, 8, "delay lines")]
+    if feedback := design.structure.feedback:
+        shape.append(Field("feedback_taps", 24, 6, "their weights follow those of the inputs"))
+    if lines.parts > 1:
+        shape.append(Field("complex", 30, 1, "each tap has two weights, I and then Q"))
+    size = lines.taps | lines.inputs << 16 | (feedback.taps if feedback else 0) << 24
+    size |= (lines.parts - 1) << 30
     restart = [Field("restart", 0, 1, "adapt again from the initial weights; clears the flags")]
     flags = [Field(name, bit, 1, FLAGS[name]) for bit, name in enumerate(FLAGS)]
     registers = [
-        _with_fields(
-            "shape", 0x04, "ro", "the filter's size", shape, lines.inputs << 16 | lines.taps
-        ),
+        _with_fields("shape", 0x04, "ro", "the filter's size", shape, size),
         _with_fields("control", 0x08, "rw", "each bit acts beside its pin", control),
         _with_fields("command", 0x0C, "wo", "write 1 to act; reads as 0", restart),
         _with_fields("flags", 0x10, "w1c", "sticky saturation flags; write 1 to clear one", flags),
@@ -140,9 +146,19 @@ def register_map(design: Design) -> RegisterMap:
     layout = [(r.name, r.offset, r.count, str(r.format), r.reset, len(r.fields)) for r in registers]
     checksum = zlib.crc32(repr(layout).encode())
     meaning = "a checksum of this map, by which software can tell that it has the right core"
-    return RegisterMap(
-        (Register("id", 0x00, "ro", Format(WORD_BITS, 0, False), meaning, checksum), *registers)
-    )
+    registers.append(Register("id", 0x00, "ro", Format(WORD_BITS, 0, False), meaning, checksum))
+    # These follow from the rest, so they are left out of the checksum.
+    registers += _meter_registers(interface)
+    return RegisterMap(tuple(sorted(registers, key=lambda register: register.offset)))
+
+
+def _meter_registers(interface: Interface) -> Iterator[Register]:
+    meter, meanings = interface.meter, {each.name: each.meaning for each in interface.status}
+    if fields := [Field(name, at, 1, meanings[name]) for name, at in interface.status_bits.items()]:
+        yield replace(_with_fields("status", 0x14, "ro", "of the last result", fields), live=True)
+    for name, offset, signal in zip(meter.registers, (0x40, 0x48), ("e", meter.other), strict=True):
+        meaning = f"the smoothed power of {signal}, {meter.reading}"
+        yield Register(name, offset, "ro", meter.reading, meaning, live=True)
 
 
 def _with_fields(

@@ -14,6 +14,7 @@ Component = TypeVar("Component")
 class Role(StrEnum):
     CORE = auto()
     REGISTER_BANK = auto()
+    POWER_METER = auto()
     INPUT_STAGE = auto()
     DC_BLOCKER = auto()
     SCHEDULE = auto()

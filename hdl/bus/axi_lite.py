@@ -7,11 +7,12 @@ from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
-from amaranth.lib.wiring import Out, Signature
+from amaranth.lib.wiring import In, Out, Signature
 from amaranth.utils import ceil_log2
 
 from ...design.interface import Group, Interface, Port
 from ..fixed import wire
+from ..meter import readings
 from ..registers_map import WORD_BITS, WORD_BYTES, Register, RegisterMap, Word
 from ..signatures import members
 
@@ -51,7 +52,7 @@ class RegisterBank(wiring.Component):
     """
 
     def __init__(self, registers: RegisterMap, interface: Interface) -> None:
-        self._map = registers
+        self._map, self._interface = registers, interface
         self._settings = [setting.name for setting in interface.settings]
         self.outer = bus_ports(registers)
         self.banked = interface.ports_in(Group.SETTING, Group.EVENT)
@@ -59,6 +60,8 @@ class RegisterBank(wiring.Component):
             {
                 **members(self.outer),
                 **Signature(members(self.banked)).flip().members,
+                "readings": In(readings(interface)),
+                "restarting": Out(1),
                 "control": Out(registers["control"].format.bits),
                 **({"hold": Out(1)} if "weight" in registers else {}),
             }
@@ -143,7 +146,7 @@ class RegisterBank(wiring.Component):
         m.d.comb += self.s_axil_wready.eq(self.s_axil_awready)
 
         # The core's flags last a clock each, and stick here, so that one can be cleared alone.
-        flags, restarting = values["flags"], Signal()
+        flags, restarting = values["flags"], self.restarting
         cleared = wire(m, "cleared", Mux(writes & chosen["flags"], ones[: len(flags)], 0))
         m.d.comb += [
             self.clear_saturated.eq(1),
@@ -153,8 +156,24 @@ class RegisterBank(wiring.Component):
             restarting.eq(self.restart | restarting & self.busy),
             flags.eq(Mux(restarting, 0, flags & ~cleared | self.saturated)),
         ]
+        self._read_meter(m, chosen, values)
         self._respond(m, chosen, values, finished & writing, finished & ~writing)
         return m
+
+    def _read_meter(self, m: Module, chosen: dict[str, Value], values: dict[str, Value]) -> None:
+        meter, readings = self._interface.meter, self.readings
+        for name in meter.registers:
+            value = Cat(Const(0, meter.padding), getattr(readings, name))
+            values[name] = wire(m, name, value)
+        # To swap the two choices takes less logic than to swap the powers back.
+        for words in zip(*(self._map[name].words for name in meter.registers), strict=True):
+            pair = [chosen[word.name] for word in words]
+            for word, own, other in zip(words, pair, pair[::-1], strict=True):
+                chosen[word.name] = wire(m, f"{word.name}_due", Mux(readings.swapped, other, own))
+        if "status" in self._map:
+            values["status"] = status = Signal(self._map["status"].format.bits)
+            for field in self._map["status"].fields:
+                m.d.comb += status[field.low].eq(getattr(readings, field.name))
 
     def _decode(self, m: Module, address: Value) -> dict[str, Value]:
         """For each word of the map, whether it is the one addressed, a clock later."""

@@ -66,7 +66,8 @@ class SecondLine(wiring.Component):
                 beats -= len(array.update_stages)
                 beats -= len(_SCALING) * isinstance(structure.update, SignError)
                 # Its output is a register, which is one more.
-                m.submodules[f"delay_{place}"] = delay = SampleDelay(port.shape(), beats - 1)
+                delay = SampleDelay(port.shape(), beats - 1, array.ram_style)
+                m.submodules[f"delay_{place}"] = delay
                 m.d.comb += [delay.advance.eq(self.samples.start), delay.i.eq(regressor)]
                 regressor = delay.o
             m.d.comb += port.eq(regressor)

@@ -10,22 +10,28 @@ from ...signals.scenario import ClearFlags, Load, Read, Reset, Restart, Traffic
 from .commands import Commands, Do, PortWriter
 
 _WORD, _ALL_BYTES = 0xFFFF_FFFF, 0b1111
-_UNMAPPED = (0x14, 0x1C, 0x38, 0x7C, 0xFC)
+_UNMAPPED = (0x18, 0x1C, 0x38, 0x50, 0x7C, 0xFC)
 
 
 class BankWriter(PortWriter):
     """Settings are written as they change. With noise, writes come in parts, the control register
-    stands in for pins, and each check of the flags also tries one other address."""
+    stands in for pins, and each check of the flags also tries one other address.
+
+    A check of the flags reads the meter too, if that should have moved."""
 
     def __init__(self, design: Design, traffic: Traffic, seed: int) -> None:
         super().__init__(design, traffic, seed)
         self._map = register_map(design)
+        self._readings: dict[str, int] = {}
         self._reset_registers()
 
     def flag_check(self, answer: Expected) -> Commands:
         flags = self._map["flags"].offset
         known = _WORD & ~ALL_FLAGS | answer.known_flags
         check = self.blank(Do.BUS_READ | Do.AT_REST, address=flags, value=answer.flags, mask=known)
+        moved = [each for each in answer.readings.items() if each not in self._readings.items()]
+        self._readings = answer.readings
+        check = self.joined(check, *(self._read(name, code) for name, code in moved))
         return self.joined(check, self._stray_access()) if self._traffic.noise else check
 
     def may_share_a_clock(self, command: np.void) -> bool:
@@ -83,12 +89,12 @@ class BankWriter(PortWriter):
         self._held = {"control": 0, **{s.name: s.default for s in self._interface.settings}}
 
     def _stray_access(self) -> Commands:
-        fixed = {name: self._map[name].reset for name in ("id", "shape")}
-        readable = self._held | fixed | {"command": 0}
+        read_only = {name: self._map[name].reset for name in ("id", "shape")} | self._readings
+        readable = self._held | read_only | {"command": 0}
         word = int(self.rng.integers(_WORD))
         match self.rng.integers(6):
             case 0:
-                address = self.rng.choice([*_UNMAPPED, *(self._map[n].offset for n in fixed)])
+                address = self.rng.choice([*_UNMAPPED, *(self._map[n].offset for n in read_only)])
                 return self.blank(Do.BUS_WRITE | Do.REFUSED, address=address, value=word, mask=15)
             case 1:
                 address = self.rng.choice(_UNMAPPED)

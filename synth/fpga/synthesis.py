@@ -4,6 +4,7 @@ import json
 from importlib import resources
 from pathlib import Path
 
+from ...common.errors import InputError
 from ..yosys import run_yosys
 from .families import Family
 from .results import FpgaArea
@@ -22,7 +23,7 @@ def synthesise(
     published_log: Path | None = None,
 ) -> FpgaArea:
     """Leaves the netlist in the scratch `folder`, as `NETLIST_JSON` and `NETLIST_VERILOG`."""
-    (folder / SOURCE).write_text(verilog, encoding="utf-8")
+    _write_source(verilog, family, folder)
     script = [
         f"read_verilog {SOURCE}",
         f"{family.command} -top {top}",
@@ -36,11 +37,17 @@ def synthesise(
 
 def estimate(verilog: str, top: str, family: Family, folder: Path) -> FpgaArea:
     """Maps each module once, however many taps use it: the same hard blocks, but more logic."""
-    (folder / SOURCE).write_text(verilog, encoding="utf-8")
+    _write_source(verilog, family, folder)
     script = [f"read_verilog {SOURCE}", f"{family.command} -noflatten -top {top} -run :check"]
     # `stat` does not always add up the submodules.
     run_yosys([*script, "flatten", f"hierarchy -top {top}", _COUNT], cwd=folder)
     return _counted(family, folder)
+
+
+def _write_source(verilog: str, family: Family, folder: Path) -> None:
+    if 'ram_style = "distributed"' in verilog and not family.weights["ram_luts"]:
+        raise InputError(f"a {family.title} has no distributed RAM: use --set ram_style=auto")
+    (folder / SOURCE).write_text(verilog, encoding="utf-8")
 
 
 def _counted(family: Family, folder: Path) -> FpgaArea:

@@ -65,9 +65,8 @@ class Reference:
         if address not in WORDS:
             return AxiResp.SLVERR, 0
         register, index, place = WORDS[address]
-        return AxiResp.OKAY, None if register.name == "flags" else self.words(register, index)[
-            place
-        ]
+        follows_results = register.name == "flags" or register.live
+        return AxiResp.OKAY, None if follows_results else self.words(register, index)[place]
 
     def write(self, address, data, strobes):
         if address not in WORDS or WORDS[address][0].access == "ro":
@@ -204,7 +203,7 @@ async def accesses_during_traffic_fall_between_samples(dut, stall):
     def address():
         if rng.random() < 0.15:
             return rng.randrange(1 << MAP.address_bits)
-        register = rng.choice([*MAP, *[MAP.registers[-1]] * 6])
+        register = rng.choice([*MAP, *[MAP.registers[-1]] * 8])
         return rng.choice(register.addresses(rng.randrange(register.count)))
 
     async def writer():
@@ -250,6 +249,23 @@ async def flags_stick_and_clear_one_by_one(dut):
     assert await bench.get("flags") == flags & flags - 1
     await bench.set("command", 1)
     assert await bench.get("flags") == 0
+
+
+@cocotb.test(skip=not DESIGN.weight_access, **TIMEOUT)
+async def the_powers_keep_their_places_while_they_move(dut):
+    """They take turns in one ring. Here e is 0, so only d has any."""
+    bench = await Bench(dut).start()
+    await bench.set("control", MAP["control"].mask("freeze"))
+    for index in range(MAP["weight"].count):
+        await bench.set("weight", DESIGN.formats.weight.code(0.5 * (index == 0)), index)
+    bench.send(400 // DESIGN.timing.clocks_per_sample, [600] * DESIGN.inputs + [300])
+    powers = []
+    while not bench.source.idle():
+        await ClockCycles(dut.clk, bench.rng.randint(1, 3))
+        assert await bench.get("error_power") == 0
+        powers.append(await bench.get("d_power"))
+    assert powers[-1] > 3 * powers[0] and len(set(powers)) > 5
+    await bench.check()
 
 
 @cocotb.test(**TIMEOUT)

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 from cocotb_tools.runner import get_runner
-from ssslms.design import Design
+from ssslms.design import Design, load_design
 from ssslms.hdl.export import to_verilog
 from ssslms.hdl.export.manifest import manifest
 from ssslms.hdl.registers_map import register_map
@@ -32,7 +32,7 @@ def failures(simulator, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", simulator("icarus").env["PATH"])
     monkeypatch.syspath_prepend(Path(__file__).parent)
 
-    def run(keys, edit=lambda verilog: verilog, only=None):
+    def run(keys, edit=lambda verilog: verilog, only=None, cases_run=7):
         # Under pytest the runner exits on a failure, and some of these tests expect one.
         monkeypatch.delenv("PYTEST_CURRENT_TEST")
         keys = keys | {"registers": True}
@@ -44,7 +44,7 @@ def failures(simulator, tmp_path, monkeypatch):
             "registers_bench", "ssslms", extra_env={"DESIGN": json.dumps(keys)}, test_filter=only
         )
         cases = ElementTree.parse(results).findall(".//testcase")
-        assert len(cases) == (2 if only else 6)
+        assert len(cases) == cases_run
         return [case.get("name") for case in cases if case.find("failure") is not None]
 
     return run
@@ -67,7 +67,14 @@ def test_the_bench_catches_a_partial_weight_write_that_is_not_atomic(good, bad, 
         assert good in verilog
         return verilog.replace(good, bad)
 
-    assert failures(DESIGNS["parallel"], edit, "during_traffic")
+    assert failures(DESIGNS["parallel"], edit, "during_traffic", 2)
+
+
+def test_the_bench_catches_powers_that_are_read_in_each_others_places(failures):
+    def edit(verilog):
+        return verilog.replace("readings_swapped ?", "1'b0 ?")
+
+    assert failures(DESIGNS["parallel"], edit, "powers_keep", 1)
 
 
 def test_registers_keep_their_offsets_whatever_the_design():
@@ -82,6 +89,8 @@ def test_registers_keep_their_offsets_whatever_the_design():
         "mu_ssslms": 0x28,
         "warmup": 0x30,
         "lms_period": 0x34,
+        "error_power": 0x40,
+        "d_power": 0x48,
         "weight": 0x100,
     }
 
@@ -101,6 +110,17 @@ def test_a_value_past_32_bits_has_its_top_in_the_first_word():
     weight = registers["weight"]
     assert weight.split(-(1 << 9) + 5) == [0xFFFF_FFFF, 5]
     assert weight.join([0xFFFF_FFFF, 5]) == -(1 << 9) + 5
+
+
+def test_the_id_of_a_released_design_stays():
+    ids = {"paper": 0x5A0A3BB2, "fast": 0xB9F4C040, "equaliser": 0xBF99C6A9}
+    assert {name: register_map(load_design(name))["id"].reset for name in ids} == ids
+
+
+def test_the_shape_tells_of_complex_and_feedback_weights():
+    design = load_design("radio", ["feedback_taps=3"])
+    assert register_map(design)["shape"].reset == 1 << 30 | 3 << 24 | 1 << 16 | 24
+    assert register_map(design)["weight"].count == 2 * (24 + 3)
 
 
 def test_the_id_changes_with_what_software_depends_on():

@@ -7,7 +7,6 @@ from ...roles import ATTRIBUTE
 
 # Quartus keeps a register only for `preserve`, and Vivado's manual knows `keep` only with a value.
 _KEPT_REGISTER = {"keep": "true", "preserve": 1}
-_IN_QUARTUS = {"no_rw_check": {"ramstyle": "no_rw_check"}}
 
 
 def of_signal(attributes: Mapping[str, Any], *, register: bool) -> str:
@@ -18,8 +17,6 @@ def of_signal(attributes: Mapping[str, Any], *, register: bool) -> str:
 
 def of_ram(attributes: Mapping[str, Any]) -> str:
     spelt = {key: value for key, value in attributes.items() if key != ATTRIBUTE}
-    for key in attributes:
-        spelt |= _IN_QUARTUS.get(key, {})
     return _written(spelt) if spelt else ""
 
 

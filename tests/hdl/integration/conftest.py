@@ -14,7 +14,9 @@ _QUICK = {
     "pins": Design(taps=2, inputs=2, slicer_levels=[-0.5, 0.5], warmup=3),
     "bank": Design(name="Echo_1", taps=3, sample_bits=8, slicer_levels=[-0.5, 0.5], registers=True),
 }
-_EVERY = [(preset, registers) for preset in PRESETS for registers in ("false", "true")]
+# No preset has decisions that are both complex and several to a beat.
+_SPECS = [*PRESETS, "wide complex=true samples_per_clock=3 slicer_levels=[-0.5,0.5]"]
+_EVERY = [(spec, registers) for spec in _SPECS for registers in ("false", "true")]
 
 
 @pytest.fixture(
@@ -27,8 +29,8 @@ def design_with(request):
     def make(*keys):
         if request.param in _QUICK:
             return _QUICK[request.param]
-        preset, registers = request.param
-        return load_design(preset, [f"registers={registers}", *keys])
+        (preset, *own), registers = request.param[0].split(), request.param[1]
+        return load_design(preset, [*own, f"registers={registers}", *keys])
 
     return make
 

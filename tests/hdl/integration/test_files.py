@@ -1,12 +1,13 @@
 """Each integration file goes through a real tool."""
 
 import contextlib
+import math
 import re
 import subprocess
 
 import pytest
 from ssslms.common.errors import InputError
-from ssslms.design import Design
+from ssslms.design import Design, load_design
 from ssslms.design.names import LATER_VHDL_KEYWORDS
 from ssslms.flows.generate import generate
 from ssslms.hdl.export.integration.files import integration_files
@@ -26,6 +27,7 @@ DESIGNS = {
     "full words": Design(taps=2, registers=True, weight_bits=32, warmup=2**31),
     "least": Design(taps=1, registers=True, update="lms", weight_access=False),
 }
+GCC = "gcc -std=c99 -x c"
 BANKED = [name for name, design in DESIGNS.items() if design.registers]
 
 
@@ -91,10 +93,21 @@ def test_the_vhdl_template_does_too(name, standard, simulator, tool, tmp_path):
     assert_same_as_tied_off_core(design, wrapper, tmp_path, simulator("icarus"))
 
 
+@pytest.mark.signoff
+def test_every_presets_vhdl_template_has_the_cores_ports(design_with, icarus, tool, tmp_path):
+    design = design_with("taps=7")
+    template = generate(design, output=tmp_path).files["vhdl_template"]
+    command = [tool("ghdl"), "--synth", "--out=verilog", template.name, "-e"]
+    verilog = run(*command, f"{design.name}_instance", cwd=tmp_path).stdout
+    (tmp_path / "wrapper.v").write_text(verilog[verilog.index(f"module {design.name}_instance") :])
+    # Icarus warns of a port of another width, and `icarus` lets no warning pass.
+    assert icarus("wrapper.v", f"{design.name}.v") == ""
+
+
 @pytest.mark.parametrize("standard", ["93", "08"])
 def test_the_vhdl_template_compiles_whatever_the_core_is_called(standard, tool, tmp_path):
     """The names tried are all the words of one such template, and VHDL's newer keywords."""
-    design = DESIGNS["registers"].replace(slicer_levels=[-0.5, 0.5])
+    design = DESIGNS["registers"].replace(slicer_levels=[-0.5, 0.5], update="lms", blind=True)
     code = re.sub("--.*", "", integration_files(design)["vhdl_template"][1])
     names = {*re.findall(r"\b[a-z]\w+", code), "CLK", "Std_Logic", *LATER_VHDL_KEYWORDS}
     for n, name in enumerate(sorted(names)):
@@ -143,12 +156,31 @@ def test_a_clock_that_is_not_in_megahertz_is_refused(clock, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("compiler", ["gcc -std=c99 -x c", "g++ -std=c++11 -x c++"])
+@pytest.fixture
+def run_c(tool, tmp_path):
+    """What some lines print, where `base` is the array `bank`. No warning is let pass."""
+
+    def compile_and_run(design, lines, compiler):
+        (tmp_path / "header.h").write_text(integration_files(design)["header"][1])
+        (tmp_path / "main.c").write_text(f"""
+            #include <stdio.h>
+            #include "header.h"
+            #include "header.h"
+            static uint32_t bank[{design.name.upper()}_SIZE / 4];
+            int main(void) {{ uintptr_t base = (uintptr_t)bank; {" ".join(lines)} return 0; }}\n""")
+        program, *options = compiler.split()
+        warnings = ["-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"]
+        run(tool(program), *options, *warnings, "main.c", "-o", "main", cwd=tmp_path)
+        return run("./main", cwd=tmp_path).stdout.split()
+
+    return compile_and_run
+
+
+@pytest.mark.parametrize("compiler", [GCC, "g++ -std=c++11 -x c++"])
 @pytest.mark.parametrize("name", BANKED)
-def test_the_c_header_writes_and_reads_what_the_map_says(name, compiler, tool, tmp_path):
+def test_the_c_header_writes_and_reads_what_the_map_says(name, compiler, run_c):
     design, registers = DESIGNS[name], register_map(DESIGNS[name])
-    header, prefix = generate(design, output=tmp_path).files["header"], design.name
-    lines, expected = [], []
+    prefix, lines, expected = design.name, [], []
 
     def check(expression, value):
         lines.append(f'printf("%lld\\n", (long long)({expression}));')
@@ -174,16 +206,35 @@ def test_the_c_header_writes_and_reads_what_the_map_says(name, compiler, tool, t
     check(f"(bank[0] = {registers['id'].reset}u, {prefix}_is_at(base))", 1)
     check(f"({prefix}_restart(base), bank[3])", 1)
     check(f"(bank[4] = 5, {prefix}_take_flags(base))", 5)
-    (tmp_path / "main.c").write_text(f"""
-        #include <stdio.h>
-        #include "{header.name}"
-        #include "{header.name}"
-        static uint32_t bank[{prefix.upper()}_SIZE / 4];
-        int main(void) {{ uintptr_t base = (uintptr_t)bank; {" ".join(lines)} return 0; }}\n""")
-    program, *options = compiler.split()
-    warnings = ["-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"]
-    run(tool(program), *options, *warnings, "main.c", "-o", "main", cwd=tmp_path)
-    assert list(map(int, run("./main", cwd=tmp_path).stdout.split())) == expected
+    assert list(map(int, run_c(design, lines, compiler))) == expected
+
+
+def test_the_c_header_gives_the_meters_readings_in_db(design_with, run_c):
+    design = design_with().replace(registers=True)
+    registers, meter, name = register_map(design), design.interface.meter, design.name
+    ratios = {"evm": 1} if design.slicer_levels else {"erle": -1} if meter.other == "d" else {}
+    top, lines, expected = meter.mean.max, [], []
+    for codes in [(0, 1), (3, top), (top // 7, 181), (top // 1000, top // 3)]:
+        for register, code in zip(map(registers.__getitem__, meter.registers), codes, strict=True):
+            words = zip(register.addresses(), register.split(code << meter.padding), strict=True)
+            lines += [f"bank[{address // 4}] = {word}u;" for address, word in words]
+        e, d = (10 * math.log10(max(code, 0.5) * meter.mean.lsb) for code in codes)
+        wanted = dict(zip(meter.registers, (e, d), strict=True))
+        wanted |= {ratio: sign * (e - d) for ratio, sign in ratios.items()}
+        lines += [f'printf("%f\\n", {name}_{each}_db(base));' for each in wanted]
+        expected += wanted.values()
+    for status, bit in design.interface.status_bits.items():
+        for word in (1 << bit, 3 ^ 1 << bit):
+            lines.append(f'bank[5] = {word}; printf("%d\\n", {name}_is_{status}(base));')
+        expected += [1, 0]
+    assert list(map(float, run_c(design, lines, GCC))) == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_c_header_finds_complex_and_feedback_weights_and_the_lock(run_c):
+    design = load_design("radio", ["registers=true", "inputs=2", "feedback_taps=3"])
+    calls = ["SSSLMS_WEIGHT_INDEX(1, 5)", "SSSLMS_FEEDBACK_INDEX(2)", "ssslms_is_locked(base)"]
+    lines = ["bank[5] = 1;", *(f'printf("%d\\n", (int){call});' for call in calls)]
+    assert run_c(design, lines, GCC) == ["58", str(design.structure.weight_count - 2), "1"]
 
 
 def test_the_register_table_lists_every_word_and_goes_with_the_bank(tmp_path):

@@ -6,6 +6,7 @@ import pytest
 from ssslms.design import Design
 from ssslms.design.interface import Group
 from ssslms.flows.generate import generate
+from ssslms.hdl.export import to_verilog
 from ssslms.hdl.registers_map import register_map
 from ssslms.hdl.top import top_ports
 
@@ -121,10 +122,16 @@ def test_vivado_is_told_of_every_interface(design_with, tmp_path):
     assert told["aresetn", "X_INTERFACE_PARAMETER"] == "POLARITY ACTIVE_LOW"
 
 
-def test_rams_and_kept_registers_are_marked_for_each_vendor(tmp_path):
-    verilog = generate(Design(taps=2, architecture="pipelined", bulk_delay=100), output=tmp_path)
-    marked = re.findall(r"\(\* (.*) \*\)\s+reg .*(\]?);", verilog.verilog.read_text())
-    assert {marks for marks, _ in marked} == {
-        'keep = "true", preserve',
-        'no_rw_check, ram_style = "block", ramstyle = "no_rw_check"',
-    }
+@pytest.mark.parametrize(
+    ("style", "delay", "marks"),
+    [
+        ("auto", 32, 'ramstyle = "no_rw_check"'),
+        ("auto", 33, 'ram_style = "block", ramstyle = "no_rw_check"'),
+        ("block", 32, 'ram_style = "block", ramstyle = "M20K, no_rw_check"'),
+        ("distributed", 100, 'ram_style = "distributed", ramstyle = "MLAB, no_rw_check"'),
+    ],
+)
+def test_rams_and_kept_registers_are_marked_for_each_vendor(style, delay, marks):
+    design = Design(taps=2, architecture="pipelined", bulk_delay=delay, ram_style=style)
+    marked = re.findall(r"\(\* (.*) \*\)\s+reg ", to_verilog(design))
+    assert set(marked) == {'keep = "true", preserve', f"no_rw_check, {marks}"}

@@ -1,6 +1,7 @@
 """Yosys must find the multipliers and RAMs in the emitted Verilog, on every family."""
 
 import pytest
+from ssslms.common.errors import InputError
 from ssslms.design import load_design
 from ssslms.hdl.export import to_verilog
 from ssslms.synth.fpga.families import FAMILIES
@@ -15,6 +16,8 @@ CASES = {
     "fast taps=7": (15, 0, 2),
     "tiny": (3, 3, 4),
     "tiny taps=1024 lanes=2": (5, 6, 14),
+    "tiny lanes=2": (5, 0, 8),
+    "tiny lanes=2 ram_style=block": (5, 6, 8),
     "tiny registers=true": (3, 3, 4),
     "tiny update=lms normalise=true": (4, 4, 6),
 }
@@ -33,6 +36,12 @@ def test_dsp_and_ram_counts(case, target, tmp_path):
     assert not [cell for cell in area.cells if cell.startswith("$")]
     if design.architecture == "folded":
         assert area.total.flip_flops < 500 * (design.timing.lanes + 1), "a RAM became registers"
+
+
+def test_distributed_ram_is_refused_for_a_family_that_has_none(tmp_path):
+    verilog = to_verilog(load_design("tiny", ["ram_style=distributed"]))
+    with pytest.raises(InputError, match="iCE40 has no distributed RAM"):
+        synthesise(verilog, "ssslms", FAMILIES["ice40"], tmp_path)
 
 
 def test_cells_are_weighed_by_the_luts_that_they_occupy():
