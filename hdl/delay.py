@@ -32,7 +32,7 @@ class SampleDelay(wiring.Component):
     """A delay by whole samples: from the clock after `advance`, `o` holds an earlier `i`, or zero
     if there has been none since reset."""
 
-    def __init__(self, word: Shape, samples: int, style: RamStyle) -> None:
+    def __init__(self, word: Shape, samples: int, style: RamStyle = "auto") -> None:
         self._samples, self._style = samples, style
         super().__init__({"advance": In(1), "i": In(word), "o": Out(word)})
 

@@ -102,7 +102,8 @@ class BackedOff(Fixed):
             beats, back = divmod(age, len(samples.x) // inputs)
             x = samples.x[channel::inputs][~back]
             if beats:
-                m.submodules[f"x{channel}_at_age_{age}"] = delay = SampleDelay(x.shape(), beats - 1)
+                delay = SampleDelay(x.shape(), beats - 1, self.array.ram_style)
+                m.submodules[f"x{channel}_at_age_{age}"] = delay
                 m.d.comb += [delay.advance.eq(samples.start), delay.i.eq(x)]
                 x = delay.o
             parts += split(x, structure.parts)
