@@ -29,6 +29,10 @@ class Routed:
         return statistics.median(self.each_mhz)
 
     @property
+    def by_seed(self):
+        return ", ".join(f"{mhz:.1f}" for mhz in self.each_mhz)
+
+    @property
     def area_cells(self):
         area = self.area
         counts = area.multipliers, area.lut_equivalents, area.ram_luts, area.flip_flops

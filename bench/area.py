@@ -36,7 +36,7 @@ def ecp5():
         title="ECP5, 64 taps",
     )
     verdict("paper has at most 130 multipliers", results["paper"].multipliers <= 130)
-    for name, target in (("paper", 95), ("paper, no weight access", 70)):
+    for name, target in (("paper", 85), ("paper, no weight access", 60)):
         verdict(f"{name}: at most {target} a tap", a_tap[name].lut_equivalents <= target)
 
 
