@@ -13,7 +13,6 @@ from _synth import verdict
 from convergence import misalignments
 from ssslms.common.process import workers
 from ssslms.golden.compiled import CompiledModel
-from ssslms.golden.references import SignLms
 from ssslms.hdl.export import export
 from ssslms.report.terminal import print_table
 from ssslms.signals import channels, metrics, stimuli
@@ -56,6 +55,16 @@ def mean_db(decibels):
     return 10 * np.log10(np.mean(10 ** (np.asarray(decibels) / 10)))
 
 
+def floating_sign_error(design, x, d, at):
+    """The weights after each count of samples in `at`, by w += μ·sign(e)·x with no delay."""
+    lines = np.lib.stride_tricks.sliding_window_view(np.pad(x, (design.taps - 1, 0)), design.taps)
+    w, kept = np.zeros(design.taps), []
+    for count, (line, wanted) in enumerate(zip(lines[:, ::-1], d, strict=True), 1):
+        w = w + design.steps.mu_lms * np.sign(wanted - w @ line) * line
+        kept += [w] * (count in at)
+    return kept
+
+
 def against_floating_point(case, count=5):
     """Over the second half of each run, the misalignment of the core and of its rule unrounded."""
     design, ends = design_of(case), []
@@ -66,12 +75,12 @@ def against_floating_point(case, count=5):
         d = channels.received(rng, x, response, 40)
         codes = (stimuli.to_codes(signal, design.formats.sample) for signal in (x, d))
         fixed = CompiledModel(design).trace(*codes, at)[1] * design.formats.weight.lsb
-        twin, floating = SignLms(design.taps, design.steps.mu_lms, signs=design.signs), []
-        for start, end in zip([0, *at], at, strict=False):
-            twin.process(x[start:end], d[start:end])
-            floating.append(twin.weights.copy())
+        floating = floating_sign_error(design, x, d, set(at))
         ends.append(
-            [mean_db([metrics.misalignment_db(w, response) for w in run]) for run in (fixed, floating)]
+            [
+                mean_db([metrics.misalignment_db(w, response) for w in run])
+                for run in (fixed, floating)
+            ]
         )
     return np.array(ends)
 
@@ -86,10 +95,14 @@ def energy_pj(case):
 def report_learning():
     learnt = {case: learning(case) for case in CORES}
     slowdown = learnt["wide"].samples / learnt[SHORT].samples
-    verdict(f"wide takes {slowdown:.1f} times the samples of {SHORT}, for at most 10", slowdown <= 10)
+    verdict(
+        f"wide takes {slowdown:.1f} times the samples of {SHORT}, for at most 10", slowdown <= 10
+    )
     fixed, floating = against_floating_point(SIGN_ERROR).T
     gap = max(fixed - floating)
-    claim = f"{SIGN_ERROR} ends at {fixed.mean():.1f} dB, and floating point at {floating.mean():.1f}"
+    claim = (
+        f"{SIGN_ERROR} ends at {fixed.mean():.1f} dB, and floating point at {floating.mean():.1f}"
+    )
     verdict(f"{claim}; at worst {gap:+.1f} dB, for at most 3", gap <= 3)
     return learnt
 
@@ -103,13 +116,13 @@ def main():
 
     with workers(2) as pool:
         routed = dict(zip(CORES, pool.map(route_core, CORES, CORES.values()), strict=True))
+    energies = {case: f"{energy_pj(case):,.0f}" for case in CORES}
     rates = {case: routed[case].mhz / design_of(case).timing.sample_period for case in CORES}
     print_table(
         ["design", "MHz by seed", "MS/s", *AREA_COLUMNS, "pJ a sample", *columns],
         [
-            [case, core.by_seed, f"{rates[case]:,.1f}", *core.area_cells]
-            + [f"{energy_pj(case):,.0f}", *cells[case]]
-            for case, core in routed.items()
+            [case, core.by_seed, f"{rate:,.1f}", *core.area_cells, energies[case], *cells[case]]
+            for (case, core), rate in zip(routed.items(), rates.values(), strict=True)
         ],
         title=PART.name,
     )

@@ -1,7 +1,10 @@
 """A tap section for every tap, and the whole loop in one clock."""
 
+import math
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import repeat
+from operator import and_
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, Value
@@ -20,6 +23,8 @@ from .adder_tree import add_tree
 from .base import Array
 from .section import Section
 from .weight_reader import WeightReader
+
+_GATHERED_BITS, _MOST_IN_A_BIT = 32, 4
 
 
 class ParallelTap(Section):
@@ -136,9 +141,7 @@ class Parallel(Array):
         ):
             trees = self.add_trees(m, "adder_tree" + f"_{sample}" * (port is not self.sum), own)
             m.d.comb += port.value.eq(joined([tree.total for tree in trees]))
-        taken = stages.end("taken", Cat(tap.taken for tap in taps), "gather")
-        adapting = stages.valid("adapting", shared.adapt, "fan_out", "gather")
-        m.d.comb += self.refused.eq(adapting & ~taken.all())
+        self._gather_refusals(m, stages, taps, shared.adapt)
         if structure.step.needs_magnitudes:
             self._sum_magnitudes(m, stages, taps)
 
@@ -171,6 +174,17 @@ class Parallel(Array):
             for place, tap in enumerate(own):
                 for back, port in enumerate(signatures.in_beat(tap, f"{name}_in")[::-1]):
                     m.d.comb += port.eq(by_age[place + back * lines.samples_per_symbol])
+
+    def _gather_refusals(
+        self, m: Module, stages: Stages, taps: Sequence[Any], adapt: Value
+    ) -> None:
+        """In a long filter neighbours share a register, which shortens the way across the die."""
+        bits = [bit for tap in taps for bit in tap.taken]
+        each = min(math.ceil(len(bits) / _GATHERED_BITS), _MOST_IN_A_BIT)
+        groups = Cat(reduce(and_, bits[n : n + each]) for n in range(0, len(bits), each))
+        taken = stages.end("taken", groups, "gather")
+        adapting = stages.valid("adapting", adapt, "fan_out", "gather")
+        m.d.comb += self.refused.eq(adapting & ~taken.all())
 
     def _sum_magnitudes(self, m: Module, stages: Stages, taps: Sequence[Any]) -> None:
         formats, role, kind = self.structure.formats, Role.MAGNITUDE_TREE, self.build.array
