@@ -153,6 +153,7 @@ class Job(ABC):
             coding=coding,
             inputs=self.lines.inputs,
             short_d=self.d_may_end_early,
+            long_d=not self.needs_d,
             parts=self.lines.parts,
             samples_per_symbol=self.lines.samples_per_symbol,
         )

@@ -30,17 +30,22 @@ def plot(result: RunResult) -> Figure:
     return figure
 
 
+def _rate(result: RunResult) -> int | None:
+    """A link's time is counted in symbols."""
+    return None if result.link else result.rate
+
+
 def _time(result: RunResult, samples: Reals) -> Reals:
-    return samples / (result.rate or 1)
+    return samples / (_rate(result) or 1)
 
 
 def _label_time(axes: Axes, result: RunResult) -> None:
-    axes.set_xlabel("time (s)" if result.rate else "symbol" if result.link else "sample")
-    axes.set_xlim(0, result.samples / (result.rate or 1))
+    axes.set_xlabel("time (s)" if _rate(result) else "symbol" if result.link else "sample")
+    axes.set_xlim(0, result.samples / (_rate(result) or 1))
     moments = result.traces.eye.moments if result.traces.eye else {}
     for (name, sample), dashes in zip(moments.items(), ("--", ":"), strict=False):
         if sample < result.samples:
-            axes.axvline(sample / (result.rate or 1), color=GREY, linestyle=dashes, label=name)
+            axes.axvline(sample / (_rate(result) or 1), color=GREY, linestyle=dashes, label=name)
 
 
 def _draw_errors(axes: Axes, result: RunResult) -> None:

@@ -215,6 +215,7 @@ def open_recording(
     coding: Coding = REALS,
     inputs: int = 1,
     short_d: bool = False,
+    long_d: bool = False,
     parts: int = 1,
     samples_per_symbol: int = 1,
 ) -> Recording:
@@ -222,7 +223,8 @@ def open_recording(
 
     Values are reals in [-1, 1], or with `codes` the integers that the files store; `coding` has
     the other choices. With `short_d`, d is a link's symbols: it may end before x, or be missing,
-    and is then padded with zeros. With two `parts`, every signal is I and Q.
+    and is then padded with zeros. With `long_d` it may also go on after x. With two `parts`, every
+    signal is I and Q.
     """
     coding, pairs = coding.with_codes(codes), parts == 2
     requests = [parse_spec(spec, coding.base, wants_complex=pairs) for spec in x_specs]
@@ -237,7 +239,7 @@ def open_recording(
             raise InputError(f"{source.spec} holds integer codes: pass --codes")
     _require_rates(xs, ds, samples_per_symbol, short_d)
     xs, ds = ([as_signed(source, coding, sample_bits) for source in own] for own in (xs, ds))
-    xs, ds = _in_step(xs, ds, samples_per_symbol, short_d)
+    xs, ds = _in_step(xs, ds, samples_per_symbol, short_d, long_d)
     recording = Recording(xs, ds, sample_bits, coding, parts, samples_per_symbol)
     if not recording.samples:
         raise InputError(
@@ -294,13 +296,21 @@ def _require_rates(xs: list[Source], ds: list[Source], spacing: int, are_symbols
 
 
 def _in_step(
-    xs: list[Source], ds: list[Source], spacing: int, short_d: bool
+    xs: list[Source], ds: list[Source], spacing: int, short_d: bool, long_d: bool
 ) -> tuple[list[Source], list[Source]]:
     """Cut to lengths that go together."""
     length = min(x.samples for x in xs)
-    if not ds or (short_d and (spacing > 1 or ds[0].samples < length)):
+    if not ds or (short_d and (long_d or spacing > 1 or ds[0].samples < length)):
         return to_common_length(xs), to_common_length(ds) if ds else []
     if spacing == 1:
+        multiple = length // ds[0].samples
+        is_whole = 1 < multiple <= MOST_SAMPLES_A_SYMBOL and length % ds[0].samples < multiple
+        if is_whole and not xs[0].is_audio:
+            raise InputError(
+                f"{xs[0].spec} has {length:,} samples and {ds[0].spec} has {ds[0].samples:,}: if x "
+                f"is at {multiple} times the rate, resample it or set samples_per_symbol = "
+                f"{multiple}; if it only lasts longer, trim it, keeping the starts aligned"
+            )
         both = to_common_length([*xs, *ds])
         return both[: len(xs)], both[len(xs) :]
     rows = min(length // spacing, ds[0].samples)

@@ -184,3 +184,24 @@ def test_a_receivers_report_shows_it_on_a_made_up_link():
     shown = demonstrate(RADIO)
     assert shown.run.link.locked and shown.run.link.symbol_errors == 0
     assert "carrier offset" in learning.section(shown)
+
+
+@pytest.mark.parametrize("skipped", [(70_000, 0), (0, 66_000)], ids=["x is late", "d is late"])
+def test_the_symbols_stay_in_step_from_block_to_block(skipped):
+    rng = np.random.default_rng(1)
+    sent = stimuli.pam(rng, 220_000, stimuli.PAM4)
+    x = channels.received(rng, sent, np.array([-0.95, -0.3]), 35)
+    job = job_of(SERDES.replace(taps=5, feedback_taps=0, blind=True))
+    x_file, d_file = saved(x[skipped[0] :], sent[skipped[1] :])
+    link = job.scores(job.design, job.playback([x_file], d_file, Coding(), None)).finished().link
+    assert link.ambiguity == {
+        "delay": 2 - skipped[0] + skipped[1],
+        "quarter_turns": 2,
+        "conjugated": False,
+    }
+    assert link.symbols_scored > 35_000 and link.symbol_errors == 0
+
+
+def test_a_design_with_no_slicer_is_told_of_samples_per_symbol_too():
+    with pytest.raises(InputError, match="samples_per_symbol = 2"):
+        run(Design(), *saved(np.full(600, 0.1), np.full(300, 0.1)))

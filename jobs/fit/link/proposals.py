@@ -90,7 +90,8 @@ def open_eye(design: Design, deviations: float = _OPEN_EYE) -> float:
 
 
 def in_words(offset: float, rate: int | None) -> str:
-    return f"{offset:+.3g} cycles a symbol" + (f" ({offset * rate:+,.0f} Hz)" if rate else "")
+    hertz = f" ({float(f'{offset * rate:.3g}'):+,.9g} Hz)" if rate else ""
+    return f"{offset:+.3g} cycles a symbol{hertz}"
 
 
 def offset_of_x(capture: Capture) -> str | None:
