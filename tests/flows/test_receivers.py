@@ -141,6 +141,7 @@ def test_serdes_rides_through_the_idle_case(test_data):
     assert run(SERDES, f"{path}:0", f"{path}:1", train=5000).link.locked_at < 5000
 
 
+@pytest.mark.signoff
 def test_the_amplifier_is_identified_near_least_squares(test_data):
     files = [test_data / "amplifier" / name for name in ("input.csv", "output.csv")]
     result = fit(Design(taps=8), *files, keep=["taps"], coding=Coding(full_scale="auto"))
