@@ -59,7 +59,7 @@ if TYPE_CHECKING:
 _DC_SECONDS = 0.25
 # Each also catches the patterns whose periods divide it.
 _IDLE_PERIODS = (12, 4, 2, 1)
-_IDLE_RUN = 32
+_IDLE_RUN = 16
 _SIGN_STEPS: dict[str, type[StepRule]] = {"error": ErrorSign, "both": SignedStep}
 _SIGN_UPDATES = {"error": SignError(), "data": SignData(), "both": SignSign()}
 
