@@ -48,7 +48,8 @@ def section(result: ProofsResult) -> Markup:
 
 def _reach(part: PartResult) -> str:
     size = f"reduced to {part.size}" if part.size else "full size"
-    return f"unbounded, {size}" if part.status == "proved" else size
+    scope = f"{size}, assuming {part.assumes}" if part.assumes else size
+    return f"unbounded, {scope}" if part.status == "proved" else scope
 
 
 def _found(witnesses: list[Witness]) -> str | None:

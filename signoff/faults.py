@@ -22,6 +22,8 @@ class Fault:
     net: Place
     expression: str
     logic: str = ""
+    also: tuple[Place, ...] = ()
+    """Further nets that get the same fault."""
 
 
 class FaultyVerilog:
@@ -37,7 +39,11 @@ class FaultyVerilog:
 
     def seed(self, fault: Fault, when: str = "1'b1") -> None:
         """Puts `fault` in, to act while the Verilog expression `when` is high."""
-        net, holder, *outside = fault.net.outwards
+        for net in (fault.net, *fault.also):
+            self._seed_on(net, fault, when)
+
+    def _seed_on(self, net: Place, fault: Fault, when: str) -> None:
+        _, holder, *outside = net.outwards
         self._seeded += 1
         sound, faulty = f"sound_{self._seeded}", f"faulty_{self._seeded}"
         port = next((port for port in holder.module.ports if port.name == net.name), None)

@@ -1,37 +1,53 @@
 """The points in the taps, at the rails and in the schedule."""
 
 from functools import partial
+from itertools import product
 
-from ...design.structure import Microphone, Ssslms
+from ...design.structure import ErrorSign, Microphone, Ssslms
 from ...hdl.export.hierarchy import Place
 from ...hdl.roles import Role
+from ..axes import Axis
+from ..limits import step_can_clip
 from .scope import Rows, Scope
 
 
 def tap(s: Scope) -> Rows:
+    for axis in s.axes:
+        yield from ((axis.named(name), *rest) for name, *rest in _weight(s, axis))
+    if s.build.skipping:
+        yield from _skipping(s)
+
+
+def _weight(s: Scope, axis: Axis) -> Rows:
     update = s.structure.update
 
     def stepping(lms: bool, negative: int, tap: Place) -> str:
         if not update.proportionate:  # with no muxes, the sign stays in the weight
-            product, sign = f"{tap[Role.FILTER_MULTIPLIER]}.product", f"$signed({tap}.weight) < 0"
-            return f"{s.filtering(tap)} && {product} != 0 && ({sign}) == {negative}"
-        muxes = tap[Role.MUXES]
-        product = f"{muxes}.w_times_x != 0 && {muxes}.w_negative == {negative}"
-        return f"{s.filtering(tap)} && {muxes}.revert_to_lms == {lms:d} && {product}"
+            old, adder = axis.of(tap / "old_weight"), axis.block(tap, Role.WEIGHT_ADDER)
+            moves = f"$signed({adder}.new_w) != {old}"
+            return f"{s.landing(tap, axis)} && {moves} && ({old} < 0) == {negative}"
+        muxes = axis.block(tap, Role.MUXES)
+        operands = f"{muxes}.w_times_x != 0 && {muxes}.w_negative == {negative}"
+        return f"{s.filtering(tap)} && {muxes}.revert_to_lms == {lms:d} && {operands}"
 
     def corner(tap: Place) -> str:
-        return f"{s.filtering(tap)} && {tap[Role.MUXES]}.corner && !{tap[Role.MUXES]}.revert_to_lms"
+        muxes = axis.block(tap, Role.MUXES)
+        return f"{s.filtering(tap)} && {muxes}.corner && !{muxes}.revert_to_lms"
 
     def crossing(before: str, after: str, tap: Place) -> str:
-        old, new = f"$signed({tap}.old_weight)", f"$signed({tap[Role.WEIGHT_ADDER]}.new_w)"
-        return f"{s.landing(tap)} && {old} {before} 0 && {new} {after} 0"
+        new = f"$signed({axis.block(tap, Role.WEIGHT_ADDER)}.new_w)"
+        old = axis.of(tap / "old_weight")
+        return f"{s.landing(tap, axis)} && {old} {before} 0 && {new} {after} 0"
 
     def tie(parity: int, tap: Place) -> str:
-        low_bits = f"{shift + 1}'d{2 * parity + 1 << shift - 1}"
-        return f"{tap[Role.UPDATE_MULTIPLIER]}.product[{shift}:0] == {low_bits}"
+        exact = axis.block(tap, Role.WEIGHT_ADDER) / "update"
+        if s.build.updates_late:  # sign and magnitude are rounded ahead of the weight adder
+            exact = tap[Role.UPDATE_MULTIPLIER] / "product"
+        return f"{exact}[{shift}:0] == {shift + 1}'d{2 * parity + 1 << shift - 1}"
 
     def leaking(one_more: int, tap: Place) -> str:
-        return f"{s.landing(tap)} && {tap}.leak != 0 && {tap}.leak_one_more == {one_more}"
+        rounding = f"{tap}.leak_one_more{axis.suffix} == {one_more}"
+        return f"{s.landing(tap, axis)} && {tap}.leak != 0 && {rounding}"
 
     for mode in dict.fromkeys(["LMS", update.name.upper()]):
         for negative, sign in enumerate(("positive", "negative")):
@@ -47,8 +63,6 @@ def tap(s: Scope) -> Rows:
     if leak := s.structure.schedule.leak:
         for more, way in enumerate(("down", "up")):
             yield f"leak rounded {way}", s.in_a_tap(partial(leaking, more)), s.too_far(leak.period)
-    if s.build.skipping:
-        yield from _skipping(s)
 
 
 def _skipping(s: Scope) -> Rows:
@@ -60,32 +74,47 @@ def _skipping(s: Scope) -> Rows:
     yield "update not skipped", s.in_a_tap(lambda tap: f"{tap[Role.UPDATE_MULTIPLIER]}.a != 0")
 
 
-def saturation(s: Scope) -> Rows:
-    formats, step = s.structure.formats, s.structure.step
-    largest_mu_e = (2**step.mu_bits - 1) * formats.sample.max
-    small_steps = largest_mu_e < formats.gain_lms.max * 2.0**step.shift and not step.follows_level
+def clips(s: Scope, error: Place, name: str, rail: str, axis: Axis) -> tuple[str, str]:
+    """That this part of y or e, and no other, is limited; and why it cannot be, if so."""
+    formats, value = s.structure.formats, error / f"result_{name}"
+    low, high = formats.sample.min, formats.sample.max
+    others = (other.of(value) for other in s.axes if other != axis)
+    terms = [f"{s.queue}.push", f"{value}_clipped"]
+    terms += [f"{axis.of(value)} == {low if rail == 'low' else high}"]
+    terms += [f"{other} > {low} && {other} < {high}" for other in others]
     one_small_weight = s.structure.lines.total_taps == formats.weight.integer_bits == 1
+    reason = "one weight below 1 cannot" * (one_small_weight and (name, rail) == ("y", "low"))
+    return " && ".join(terms), reason
 
-    def refusing(rail: str, tap: Place) -> str:
-        return f"{s.updating(tap)} && {tap[Role.WEIGHT_ADDER]}.too_{rail}"
 
-    for rail, test in (("low", "<"), ("high", ">")):
-        for name in "y" if isinstance(s.structure.error, Microphone) else "ye":
-            value = f"{s.error}.result_{name}"
-            clipped = f"{s.queue}.push && {value}_clipped && $signed({value}) {test} 0"
-            reason = "one weight below 1 cannot" * (
-                one_small_weight and (name, rail) == ("y", "low")
-            )
-            yield f"{name} at the {rail} rail", clipped, reason
-        clipped = f"{s.step}.clipped && $signed({s.step}.mu_e_value) {test} 0"
-        yield f"gain at the {rail} rail", clipped, "the largest step is too small" * small_steps
-        yield f"weight at the {rail} rail", s.in_a_tap(partial(refusing, rail)), s.needs_loads
+def _rail(s: Scope, rail: str, axis: Axis) -> Rows:
+    def refusing(tap: Place) -> str:
+        return f"{s.updating(tap)} && {axis.block(tap, Role.WEIGHT_ADDER)}.too_{rail}"
+
+    for name in "y" if isinstance(s.structure.error, Microphone) else "ye":
+        yield name, *clips(s, s.error, name, rail, axis)
+    sign, formats = "-" * (rail == "low"), s.structure.formats
+    small_steps = "the largest step is too small" * (not step_can_clip(s.structure))
+    if isinstance(s.structure.step, ErrorSign):
+        stepped = axis.of(s.array[Role.SECOND_LINE] / "x_0")
+        limited = f"{s.array}.samples_start && {stepped} == {sign}{formats.regressor_lms.max}"
+        yield "μ·x", limited, small_steps
+    else:
+        limited = f"{axis.of(s.step / 'mu_e_value')} == {sign}{formats.gain_lms.max}"
+        yield "gain", f"{s.step}.clipped && {limited}", small_steps
+    yield "weight", s.in_a_tap(refusing), s.needs_loads
+
+
+def saturation(s: Scope) -> Rows:
+    for rail, axis in product(("low", "high"), s.axes):
+        for name, *rest in _rail(s, rail, axis):
+            yield axis.named(f"{name} at the {rail} rail"), *rest
     yield "flags cleared", f"{s.core}.clear_saturated && {s.core}.saturated != 0"
     yield "flag raised as it is cleared", f"was_clearing && {s.core}.saturated != 0"
 
 
 def schedule(s: Scope) -> Rows:
-    starting, mu = f"{s.array}.samples_start", f"{s.schedule}.mode_mu"
+    starting, mu = f"{s.array}.samples_start && {s.array}.mode_adapt", f"{s.schedule}.mode_mu"
     yield "frozen sample", f"{s.schedule}.accept && {s.core}.freeze"
     yield "step of zero", f"{starting} && {mu} == 0"
     yield "largest step", f"{starting} && &{mu}"

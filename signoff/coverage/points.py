@@ -2,7 +2,8 @@
 
 from ...design import Design
 from ...sim.harness.points import Point
-from . import arithmetic, protocol
+from . import arithmetic, protocol, turns
+from .receiver import receiver
 from .rules import rules
 from .scope import Scope
 
@@ -11,6 +12,9 @@ _GROUPS = {
     "saturation": arithmetic.saturation,
     "schedule": arithmetic.schedule,
     "option": rules,
+    "receiver": receiver,
+    "turn": turns.turns,
+    "beat": turns.beats,
     "stream": protocol.stream,
     "event": protocol.events,
     "reset": protocol.resets,

@@ -1,10 +1,20 @@
 """The points that each kind of error and of step adds."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 from ...design.receiver import Idle
-from ...design.structure import BackedOff, Kalman, Microphone, Normalised, Sliced
+from ...design.structure import (
+    BackedOff,
+    ErrorSign,
+    Kalman,
+    Microphone,
+    Normalised,
+    SignData,
+    SignedStep,
+    Sliced,
+)
 from ...hdl.export.hierarchy import Place
 from ...hdl.roles import Role
 from ...sim.scenarios.protection import LONGEST_AVERAGE_BITS, LONGEST_YOUTH
@@ -14,8 +24,25 @@ from .scope import Rows, Scope
 def _sliced(s: Scope, error: Sliced) -> Rows:
     yield "training", f"{s.schedule}.accept && {s.core}.train"
     yield "following decisions", f"{s.adapting} && !{s.core}.train"
-    for code in error.levels:
-        yield f"decision {code}", f"taking && $signed(decision) == {code}"
+    for place, unit in enumerate([*s.earlier_errors, s.error]):
+        sample = f" for sample {place} of a beat" * bool(s.earlier_errors)
+        for code, axis in product(error.levels, s.axes):
+            decided = f"{s.queue}.push && {axis.of(unit / 'result_decision')} == {code}"
+            yield axis.named(f"decision {code}{sample}"), decided
+
+
+def _signs(s: Scope, name: str, word: Place, when: str) -> Rows:
+    tests = {"negative": "<", "zero": "==", "positive": ">"}
+    for (sign, test), axis in product(tests.items(), s.axes):
+        yield axis.named(f"sign of a {sign} {name}"), f"{when} && {axis.of(word)} {test} 0"
+
+
+def _sign_of_x(s: Scope, update: SignData) -> Rows:
+    return _signs(s, "x", s.array[Role.SECOND_LINE] / "x_0", f"{s.array}.samples_start")
+
+
+def _sign_of_e(s: Scope, step: SignedStep | ErrorSign) -> Rows:
+    return _signs(s, "e", s.step / "error_e", f"{s.step}.error_valid")
 
 
 def _microphone(s: Scope, error: Microphone) -> Rows:
@@ -45,7 +72,7 @@ def _idle(s: Scope, idle: Idle) -> Rows:
     unit = s.core[Role.IDLE_DETECTOR]
     held = f"{unit}.valid && {unit}.idle"
     yield "error ignored on an idle link", f"{held} && {s.error}.result_e != 0"
-    yield "idle link ends", f"{held} && !{unit}.repeated"
+    yield "idle link ends", f"{unit}.valid && {unit}.count == {idle.run} && !{unit}.idle"
     yield "restart on an idle link", f"{s.array}.event_restart && {unit}.idle"
 
 
@@ -100,7 +127,8 @@ def _kalman(s: Scope, step: Kalman) -> Rows:
 
 
 def _dc_blocker(s: Scope) -> Rows:
-    for name, blocker in zip("xd", list(s.core.all(Role.DC_BLOCKER))[-2:], strict=True):
+    first, *_, last = s.core.all(Role.DC_BLOCKER)
+    for name, blocker in (("x", first), ("d", last)):
         taken = f"{blocker}.advance"
         yield f"offset taken out of {name}", f"{taken} && {blocker}.o_0 != {blocker}.i_0"
         yield f"{name} limited by its DC blocker", f"{taken} && {blocker}.rest_overflows"
@@ -113,11 +141,14 @@ _POINTS: dict[type, Callable[[Scope, Any], Rows]] = {
     BackedOff: _backed_off,
     Normalised: _normalised,
     Kalman: _kalman,
+    SignData: _sign_of_x,
+    SignedStep: _sign_of_e,
+    ErrorSign: _sign_of_e,
 }
 
 
 def rules(s: Scope) -> Rows:
-    for rule in (s.structure.error, s.structure.idle, s.structure.step):
+    for rule in (s.structure.error, s.structure.idle, s.structure.step, s.structure.update):
         for kind, rows in _POINTS.items():
             if isinstance(rule, kind):
                 yield from rows(s, rule)

@@ -8,6 +8,7 @@ from ...hdl.export.hierarchy import Place
 from ...hdl.roles import Role
 from ...sim.cost import reach
 from ...sim.harness.points import INSTANCE
+from ..axes import Axis, axes
 
 Rows = Iterator[tuple[str, ...]]
 """Each a point's name and condition, and perhaps why this design cannot meet it."""
@@ -21,7 +22,8 @@ class Scope:
         self.top = export(design).place(INSTANCE)
         self.core = core = self.top.core
         self.array, self.schedule = core[Role.ARRAY], core[Role.SCHEDULE]
-        self.error, self.step = core[Role.ERROR], core[Role.STEP]
+        self.error, *self.earlier_errors = core.all(Role.ERROR)
+        self.step, self.axes = core[Role.STEP], axes(self.structure.parts)
         self.queue = core[Role.OUTPUT_QUEUE]
         taps = list(core.all(Role.TAP))
         watched = {n * (len(taps) - 1) // (_WATCHED_TAPS - 1) for n in range(_WATCHED_TAPS)}
@@ -41,12 +43,17 @@ class Scope:
             due = f"{tap}.at_add_update_valid && {tap}.update_due"
         return due + f" && !{tap}.load" * self.build.weight_access
 
-    def landing(self, tap: Place) -> str:
-        return f"{self.updating(tap)} && !{tap[Role.WEIGHT_ADDER]}.overflow"
+    def landing(self, tap: Place, axis: Axis) -> str:
+        return f"{self.updating(tap)} && !{axis.block(tap, Role.WEIGHT_ADDER)}.overflow"
+
+    @property
+    def beats_a_turn(self) -> int:
+        return self.structure.schedule.update_every // self.build.array.samples_per_beat
 
     @property
     def adapting(self) -> str:
-        return f"{self.schedule}.accept && !{self.core}.freeze"
+        its_turn = f" && {self.schedule}.its_turn" * (self.beats_a_turn > 1)
+        return f"{self.schedule}.accept && !{self.core}.freeze{its_turn}"
 
     @property
     def needs_loads(self) -> str:

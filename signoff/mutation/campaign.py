@@ -20,7 +20,7 @@ from ...sim.tools import Simulator, find_simulator
 from ...sim.verdict import Outcome
 from .classic import classic_faults, with_faults
 from .equivalence import find_excuses
-from .generated import Mutation, mutated_core, pick_mutations
+from .generated import INNER, Mutation, mutated_core, pick_mutations
 from .results import Mutant, MutationResult
 
 MOST_MUTANTS = 10_000
@@ -29,10 +29,6 @@ _FEW = 80
 # Scenarios up to this cost in all come before the quick equivalence proofs, and the rest after.
 _SECONDS_BEFORE_PROOFS = 0.05
 _POWER_UPS = 12
-_SKIPS_LESS = (
-    "it only multiplies where the core would skip, which costs power; "
-    "the skip proof shows that such a product rounds to zero"
-)
 
 
 @dataclass(frozen=True)
@@ -66,7 +62,7 @@ def run_mutants(
         faults = classic_faults(design, verilog)
         classic = _Trial([Mutant(fault.description) for fault in faults], tests, pool)
         (folder / "classic.v").write_text(with_faults(verilog, faults))
-        with Harness(design, simulator, [folder / "classic.v"], brief=True) as harness:
+        with Harness(design, simulator, [folder / "classic.v"], inside=(), brief=True) as harness:
             classic.play(harness)
 
         mutations = pick_mutations(design, folder, count, seed)
@@ -95,7 +91,7 @@ def _try_generated(
 
     def build() -> Harness:
         (folder / "alive.v").write_text(mutated_core(design, folder, alive()))
-        return Harness(design, simulator, [folder / "alive.v"])
+        return Harness(design, simulator, [folder / "alive.v"], inside=(INNER,))
 
     def excuse(thorough: bool) -> None:
         excuses = find_excuses(design, folder, alive(), trial.pool, thorough=thorough)
@@ -113,9 +109,6 @@ def _try_generated(
         trial.play(harness, until=lambda: trial.played >= cheap)
         excuse(thorough=False)
         trial.play(harness)
-    for mutation in alive():
-        if mutation.skips_less:
-            trial.record(mutation.number, excuse=_SKIPS_LESS)
     excuse(thorough=True)
 
 

@@ -8,19 +8,19 @@ from ...design import Design
 from ...hdl.arrays import array_class
 from ...hdl.arrays.linked import Linked
 from ...hdl.export import export, tap_module
+from ...hdl.export.verilog.module import SEPARATOR
 from ...synth.yosys import run_yosys
 from ..model_checker import TO_AIGER
 from .generated import SOUND_CORE, Mutation
 from .miter import Circuit
 from .prover import Scope, is_equivalent
+from .results import ASSUMPTION
 
 # So few tap sections can stay inside the core, which shows how it uses them.
 _MOST_LANES_INSIDE = 2
 _RAM_QUALIFIERS = {"WR_ADDR": "WR_EN", "WR_DATA": "WR_EN"}
-_CORE_EXCUSE = (
-    "after a reset, the core's outputs are the same, and so is each input of a tap or RAM "
-    "on every clock on which it is used"
-)
+_CORE_EXCUSE = "after a reset, the core's outputs are the same, and so is all that a RAM is given"
+_TAPS_EXCUSE = f"{_CORE_EXCUSE} or a tap uses; {ASSUMPTION}"
 # All that the prover knows of a product. A linked tap relies on it in a load or a read.
 _TIMES_ZERO = r"""
 (* techmap_celltype = "$mul" *)
@@ -50,33 +50,44 @@ def find_excuses(
     timing = design.timing
     clocks = timing.reset_clocks + 2 * (timing.latency + timing.update_delay) + 16
 
-    def attempt(mutations: list[Mutation], whole: bool) -> None:
+    def attempt(mutations: list[Mutation], units: list[str]) -> None:
         with progress("Proving survivors harmless", len(mutations)) as advance:
-            scopes = _scopes(design, folder, mutations, whole)
+            scopes = _scopes(design, folder, mutations, units)
             verdicts = pool.map(lambda n: is_equivalent(scopes[n], n, clocks, thorough), scopes)
             for number, equivalent in zip(scopes, verdicts, strict=True):
                 if equivalent:
                     excuses[number] = scopes[number].excuse
                 advance(1)
 
-    attempt(mutations, whole=timing.lanes <= _MOST_LANES_INSIDE)
+    def left_in(units: list[str]) -> list[Mutation]:
+        left = (m for m in mutations if m.number not in excuses)
+        return [m for m in left if _unit_of(m, units)]
+
+    tap, trees = [tap_module(design)], export(design).adder_trees
     if timing.lanes <= _MOST_LANES_INSIDE:
+        attempt(mutations, [])
         # By itself a tap keeps its multipliers, which some proofs need.
-        left = [m for m in mutations if m.number not in excuses]
-        attempt([m for m in left if m.module.startswith(tap_module(design))], whole=False)
+        attempt(left_in(tap), tap)
+    else:
+        attempt(mutations, tap + trees)
+        # Only the core shows that rounding ignores a sum's low bits.
+        attempt(left_in(trees) if thorough else [], tap)
     return excuses
 
 
+def _unit_of(mutation: Mutation, units: list[str]) -> str | None:
+    own = mutation.module + SEPARATOR
+    return next((unit for unit in units if own.startswith(unit + SEPARATOR)), None)
+
+
 def _scopes(
-    design: Design, folder: Path, mutations: list[Mutation], whole: bool
+    design: Design, folder: Path, mutations: list[Mutation], units: list[str]
 ) -> dict[int, Scope]:
-    """Where each mutation is to be judged, by its number."""
-    trees = export(design).adder_trees
-    units, ram = [] if whole else [tap_module(design), *trees], "t:$mem_v2"
+    """Where each mutation is to be judged, by its number. The `units` are cut out of the core."""
+    ram = "t:$mem_v2"
     groups: dict[str, list[Mutation]] = {}
     for mutation in mutations:
-        unit = next((unit for unit in units if mutation.module.startswith(unit)), design.name)
-        groups.setdefault(unit, []).append(mutation)
+        groups.setdefault(_unit_of(mutation, units) or design.name, []).append(mutation)
 
     found: dict[int, Scope] = {}
     for top, group in groups.items():
@@ -86,7 +97,9 @@ def _scopes(
             if not design.build.array.registered:
                 functions |= {"total": None, "term": "x_in"}
             circuit = _circuit(folder, top, boxes, group)
-            scope = Scope(circuit, _CORE_EXCUSE, _qualifiers(design), functions)
+            scope = Scope(
+                circuit, _TAPS_EXCUSE if units else _CORE_EXCUSE, _qualifiers(design), functions
+            )
         else:
             excuse = f"the outputs of {top} are the same, whatever its inputs"
             scope = Scope(_circuit(folder, top, [ram], group), excuse, _RAM_QUALIFIERS, {})
@@ -96,7 +109,9 @@ def _scopes(
 
 def _qualifiers(design: Design) -> dict[str, str]:
     results = ("m_axis_tdata", "m_axis_tlast", *(each.name for each in design.interface.status))
-    sampled = ("x_in", "revert_to_lms", *["mu_e"] * (not design.build.updates_late))
+    # A linked tap needs μ·e to be zero in a load or a read, and passes `load_weight` on.
+    linked = array_class(design.build) is Linked
+    sampled = ("x_in", "revert_to_lms", *["mu_e"] * (not (design.build.updates_late or linked)))
     folded = design.build.array.time_shared
     return {
         **dict.fromkeys(results, "m_axis_tvalid"),
@@ -104,8 +119,7 @@ def _qualifiers(design: Design) -> dict[str, str]:
         "s_axil_bresp": "s_axil_bvalid",
         **_RAM_QUALIFIERS,
         **({"x_in": "inject"} if folded else dict.fromkeys(sampled, "advance")),
-        # A linked tap also passes it on, in a read.
-        **({} if array_class(design.build) is Linked else {"load_weight": "load"}),
+        **({} if linked else {"load_weight": "load"}),
     }
 
 

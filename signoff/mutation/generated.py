@@ -7,9 +7,7 @@ from pathlib import Path
 from ...common.errors import ToolError
 from ...design import Design
 from ...hdl.export import export
-from ...hdl.export.hierarchy import Place
 from ...hdl.export.verilog.module import SEPARATOR
-from ...hdl.roles import Role
 from ...hdl.top import top_ports
 from ...synth.yosys import run_yosys
 from .classic import PLUSARG_READER
@@ -17,6 +15,8 @@ from .classic import PLUSARG_READER
 SELECT = "mutant"
 SELECT_BITS = 16
 SOUND_CORE = "core.il"
+INNER = "core"
+"""The instance of the mutated core, in the module that reads the plusarg."""
 
 # Each operator of the source stays a cell, and each register gets its enable and reset as pins.
 _PREPARE = ("proc -norom", "setattr -unset init", "opt", "wreduce", "opt -purge")
@@ -37,8 +37,6 @@ class Mutation:
     module: str
     recipe: str
     description: str
-    skips_less: bool = False
-    """All that it can do is let through an update that `skip_updates` would have skipped."""
 
     @property
     def selectable(self) -> str:
@@ -68,9 +66,7 @@ def pick_mutations(design: Design, folder: Path, count: int, seed: int) -> list[
         if not _LEFT_ALONE.fullmatch(options["port"]):
             recipe = re.sub(r" -(wire|wirebit|src) \S+", "", line)
             described = _describe(design, options, cell_types, verilog.text.splitlines())
-            number, module = len(mutations) + 1, options["module"]
-            cautious = skips_less(verilog.place(), options)
-            mutations.append(Mutation(number, module, recipe, described, cautious))
+            mutations.append(Mutation(len(mutations) + 1, options["module"], recipe, described))
     if not mutations:
         raise ToolError("Yosys found no place for a mutation")
     return mutations[:count]
@@ -90,18 +86,10 @@ def mutated_core(design: Design, folder: Path, mutations: list[Mutation]) -> str
     ports = top_ports(design)
     declared = ", ".join(f"{p.direction}put [{p.width - 1}:0] {p.name}" for p in ports)
     connected = ", ".join(f".{name}({name})" for name in (SELECT, *(p.name for p in ports)))
-    wrapper = f"module {design.name} ({declared});\n{PLUSARG_READER}  {inner} core ({connected});\n"
+    wrapper = (
+        f"module {design.name} ({declared});\n{PLUSARG_READER}  {inner} {INNER} ({connected});\n"
+    )
     return f"{wrapper}endmodule\n{(folder / 'mutants.v').read_text()}"
-
-
-def skips_less(top: Place, options: dict[str, str]) -> bool:
-    """A tap's mask only feeds the OR that makes `matters`, which only lets the operands through."""
-    module = next(each for each in top.module.with_submodules() if each.name == options["module"])
-    pin = module.roles.get(options["cell"]), options["port"]
-    on_mask = pin in ((Role.SKIPPING, "mask"), (Role.TAP, "skip_mask"))
-    skipping = (place.module for place in top.all(Role.SKIPPING))
-    on_matters = options.get("wire") == "matters" and module in skipping
-    return options["mode"] == "const1" and (on_mask or on_matters)
 
 
 def _describe(

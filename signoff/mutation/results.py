@@ -5,6 +5,8 @@ from typing import Any
 
 TARGET = 0.99
 """The share of the mutants that change behaviour which must be caught."""
+ASSUMPTION = "that a tap uses its inputs only on their own clocks is assumed"
+"""It ends an excuse that rests on it."""
 
 
 @dataclass(frozen=True)
@@ -68,10 +70,12 @@ class MutationResult:
             return self.not_run
         # Rounded down, so that a miss never reads as the target.
         share = 1000 * self.mutants_caught // max(self.mutants, 1) / 10
+        assumed = sum(str(mutant.excuse).endswith(ASSUMPTION) for mutant in self.excused)
+        proviso = f", {assumed} of them on an assumption about the taps" * bool(assumed)
         return (
             f"{self.mutants_caught} of {self.mutants} mutants caught ({share:g}%), and "
             f"{self.classic_caught} of {len(self.classic)} classic faults; "
-            f"{len(self.excused)} more are shown to change no result"
+            f"{len(self.excused)} more are shown to change no result{proviso}"
         )
 
     def to_json(self) -> dict[str, Any]:

@@ -10,9 +10,10 @@ import jinja2
 from ...hdl.export.hierarchy import Place
 from ...hdl.roles import Role
 from ...synth.yosys import run_yosys
+from ..axes import axes
 from ..faults import Fault, FaultyVerilog
 from ..model_checker import TO_AIGER
-from .properties import Part
+from .parts import Part
 
 _templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -48,11 +49,13 @@ class Circuit:
         return [f"read_aiger {self.name}.aig", "fold", *dropped, "orpos", "scleanup", "addflop"]
 
 
-def build(part: Part, folder: Path, name: str, fault: Fault | None, timeout: float) -> Circuit:
+def build(
+    part: Part, folder: Path, name: str, fault: Fault | None, timeout: float, *, calm: bool = False
+) -> Circuit:
     source = FaultyVerilog(part.subject.verilog)
     if fault:
         source.seed(fault)
-    harness, rams = _harness(part)
+    harness, rams = _harness(part, calm)
     (folder / "core.v").write_text(source.text)
     (folder / "harness.v").write_text(harness)
     (folder / "covers.v").write_text(_COVERS_AS_ASSERTIONS)
@@ -104,7 +107,7 @@ def _flat_name(part: Part, net: Place) -> str:
     return ".".join(["dut", *net.path[len(part.alone.path) if part.alone else 0 :]])
 
 
-def _harness(part: Part) -> tuple[str, set[str]]:
+def _harness(part: Part, calm: bool) -> tuple[str, set[str]]:
     """Also the RAMs whose words it looks at."""
     probes: dict[str, int] = {}
     rams: set[str] = set()
@@ -125,6 +128,14 @@ def _harness(part: Part) -> tuple[str, set[str]]:
         ports=module.ports,
         probe=probe,
         Role=Role,
+        axes=axes(design.structure.parts),
     )
     frame = _templates.get_template("harness.v.j2")
-    return frame.render(module=module, whole=not part.alone, probes=probes, checks=checks), rams
+    tied = dict.fromkeys(
+        ("reset", *design.interface.strobes, "s_axil_awvalid", "s_axil_arvalid"), 0
+    )
+    tied = (tied | {"s_axis_tvalid": 1, "m_axis_tready": 1}) if calm else {}
+    text = frame.render(
+        module=module, whole=not part.alone, probes=probes, checks=checks, tied=tied
+    )
+    return text, rams

@@ -1,83 +1,39 @@
 """What is proved of a design. Each part's checks are in the template of its name."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from ...design import Design
+from ...design.build import Sharing
 from ...design.reduced import narrowed, reduced
 from ...hdl.arrays.section import update_multiplier
-from ...hdl.export import Verilog, export
-from ...hdl.export.hierarchy import Place
 from ...hdl.roles import Role
+from ..axes import Axis, axes
 from ..faults import Fault
-
-INDUCTION = ("scorr -F 2 -C 100000", "pdr")
-"""Signal correspondence proves what is inductive, and leaves the rest to PDR."""
-PDR = ("lcorr", "pdr")
-"""Only equal registers are merged first, which stays quick with thousands of them."""
-REACHABILITY = ("scorr", "addflop", "reach -F 1000000 -B 5000000")
-"""Every reachable state, as a BDD: counters that run side by side defeat PDR."""
+from ..wiring import on_axis
+from . import receiver
+from .parts import PDR, REACHABILITY, Part, Proof, Subject
 
 # The cost of these proofs grows with the clocks in a pass, and with the bits of RAM.
 _MOST_SLOTS = 128
 _MOST_RAM_SLOTS = 3
 _MOST_LANES = 256
-
-
-class Subject:
-    """A design with its Verilog, and the parts of it that the proofs speak of."""
-
-    def __init__(self, design: Design) -> None:
-        self.design = design
-        self.verilog: Verilog = export(design)
-        self.top = self.verilog.place()
-        self.core = core = self.top.core
-        self.array, self.step, self.events = core[Role.ARRAY], core[Role.STEP], core[Role.EVENTS]
-        self.queue, self.taps = core[Role.OUTPUT_QUEUE], list(core.all(Role.TAP))
-
-    def every(self, *roles: Role) -> tuple[Place, ...]:
-        return tuple(place for role in roles for place in self.top.all(role))
-
-
-@dataclass(frozen=True)
-class Part:
-    template: str
-    claim: str
-    subject: Subject
-    faults: Mapping[str, Fault]
-    """By the check that each must make fail."""
-    abstraction: str
-    free_nets: Iterable[Place] = ()
-    free_instances: Iterable[Place] = ()
-    """Their outputs may take any value on any clock, which only adds behaviours."""
-    free_rams: bool = False
-    alone: Place | None = None
-    """The instance whose module is proved by itself, in place of the whole core."""
-    engine: tuple[str, ...] = INDUCTION
-    search_from: int = 0
-    """A long trace is found far sooner if the shorter ones need not be ruled out first."""
-    context: Mapping[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Proof:
-    name: str
-    title: str
-    parts: tuple[Part, ...]
-    reason: str = ""
+_MOST_SLICED_SLOTS = 64
+# No proof looks inside a multiplier.
+_TRUE_PRODUCTS = "that |a·b| is |a|·|b|, and (−a)·b is −(a·b)"
+_BOUNDED_UPDATES = "that an update is no larger than its operands allow"
 
 
 def proofs(design: Design) -> list[Proof]:
     whole = Subject(design)
-    return [_stream(whole), _bus(whole), _freeze(design), _wrap(whole), _skip(whole)]
+    usual = [_stream(whole), _bus(whole), _freeze(whole), _wrap(whole), _skip(whole)]
+    return usual + [proof for proof in (_slices(design), receiver.loops(whole)) if proof.parts]
 
 
 def _stream(whole: Subject) -> Proof:
     s = Subject(reduced(whole.design, slots=_MOST_SLOTS))
     abstraction = "the arithmetic gives any value"
-    error, done = s.core[Role.ERROR], s.core[Role.OUTPUT_STAGE] / "result_valid"
-    sums, bank = (error / "sum_value", error / "reference_d"), s.every(Role.REGISTER_BANK)
+    done, bank = s.core[Role.OUTPUT_STAGE] / "result_valid", s.every(Role.REGISTER_BANK)
+    sums = [error / net for error in s.every(Role.ERROR) for net in ("sum_value", "reference_d")]
     order = Part(
         "order",
         "Each accepted sample gives one result, in its turn and after a fixed time",
@@ -132,61 +88,117 @@ def _bus(s: Subject) -> Proof:
             "responses_hold": Fault("the bank ignores a stall", bank / "s_axil_rready", "1'b1"),
             "every_request_is_answered": deaf,
         },
-        "the filter gives any value; the master holds each request until it is taken",
+        "the filter gives any value",
+        "that the master holds each request until it is taken",
         free_instances=(s.core,),
         context={"bank": bank},
     )
     return Proof("bus", title, (part,))
 
 
-def _freeze(design: Design) -> Proof:
+def _freeze(whole: Subject) -> Proof:
+    design = whole.design
     if design.build.array.time_shared:
         s = Subject(narrowed(reduced(design, lanes=2, slots=_MOST_RAM_SLOTS)))
         slots = range(s.design.timing.taps_per_lane)
         weights: list[Any] = [(ram, slot) for ram in s.every(Role.WEIGHT_RAM) for slot in slots]
     else:
         s = Subject(reduced(design, lanes=_MOST_LANES))
-        weights = [(register, None) for register in s.every(Role.WEIGHT_REGISTER)]
-    timing = s.design.timing
+        weights = [(w, None) for tap in s.taps for w in tap.all(Role.WEIGHT_REGISTER)]
+    timing, every = s.design.timing, design.structure.schedule.update_every
+    # The first turn, its delay, and a few samples more.
+    clocks = timing.clocks_for(timing.update_delay + 2 * every) + 2 * timing.clocks_per_sample
+    its_turn = ", whose turn it was," * (every > 1)
     ignored = Fault("freeze is ignored", s.core[Role.SCHEDULE] / "freeze", "1'b0")
     part = Part(
         "freeze",
-        "A weight changes only when an unfrozen sample's update is due, or by a load or restart",
+        f"A weight on x changes only when the update of an unfrozen sample{its_turn} is due, "
+        "or by a load or restart",
         s,
         {"weights_stand_still": ignored},
         "the weight adders give any value",
         free_instances=s.every(Role.WEIGHT_ADDER, Role.REGISTER_BANK),
         engine=PDR,
-        search_from=timing.reset_clocks + (timing.update_delay + 4) * timing.clocks_per_sample + 4,
+        search_from=timing.reset_clocks + clocks + 4,
+        calm=True,
         context={"weights": weights},
     )
-    return Proof("freeze", "A frozen sample causes no update", (part,))
+    return Proof("freeze", "A frozen sample causes no update", (part, *receiver.freeze(whole)))
 
 
 def _wrap(s: Subject) -> Proof:
-    tap = s.taps[0]
-    unchecked = Fault("overflow is ignored", tap[Role.WEIGHT_ADDER] / "overflow", "0")
-    adder = Part(
+    parts = [kind(s, axis) for kind in (_adder, _gain) for axis in axes(s.design.structure.parts)]
+    return Proof("wrap", "No weight wraps", (*parts, *receiver.wrap(s)))
+
+
+def _adder(s: Subject, axis: Axis) -> Part:
+    tap, structure = s.taps[0], s.design.structure
+    adder = axis.block(tap, Role.WEIGHT_ADDER)
+    # A complex update is a sum of products, and a shared multiplier's comes through a RAM.
+    direct = structure.parts == 1 and Role.UPDATE_MULTIPLIER in tap
+    source = tap[Role.UPDATE_MULTIPLIER] / "product" if direct else adder / "update"
+    fraction_bits = update_multiplier(structure).fraction_bits
+    return Part(
         "wrap",
-        "In the tap module, a weight takes its exact, rounded sum or stays as it is",
+        axis.named("In the tap module, a weight takes its exact, rounded sum or stays as it is"),
         s,
-        {"exact_or_unchanged": unchecked},
-        "the tap's inputs are free, and its product is any that a μ·e could give",
-        free_nets=(tap[Role.UPDATE_MULTIPLIER] / "product",),
+        {"exact_or_unchanged": Fault("overflow is ignored", adder / "overflow", "0")},
+        "the tap's inputs are free, and its update is any that a μ·e could give",
+        _BOUNDED_UPDATES,
+        free_nets=(source,),
         free_rams=True,
         alone=tap,
-        context={"fraction_bits": update_multiplier(s.design.structure).fraction_bits},
+        context={"axis": axis, "source": source, "fraction_bits": fraction_bits},
+        suffix=axis.suffix,
     )
-    mu_e = Part(
+
+
+def _gain(s: Subject, axis: Axis) -> Part:
+    mu_e, limited = s.step / "mu_e_value", f"lowest_code{axis.suffix}"
+    # With signs, a μ of exactly that code may not exist, so the fault puts the code there itself.
+    fault = Fault(
+        "that code is given",
+        mu_e,
+        on_axis(mu_e, axis, f"{mu_e.width // axis.parts}'d1 << {mu_e.width // axis.parts - 1}"),
+    )
+    if limits := not s.design.structure.update.uses_signs:
+        fault = Fault("that code passes", s.step / limited, "1'b0")
+    roles = Role.ARRAY, Role.SCHEDULE, Role.ERROR, Role.LEVEL_METER, Role.UNCERTAINTY
+    return Part(
         "gain",
-        "μ·e is never the lowest code, so no update outgrows the adder's input",
+        axis.named("μ·e is never the lowest code, so no update outgrows the adder's input"),
         s,
-        {"never_the_lowest_code": Fault("that code passes", s.step / "lowest_code", "1'b0")},
-        "the sums, steps and multipliers give any value",
-        free_instances=s.every(Role.ARRAY, Role.SCHEDULE, Role.LEVEL_METER, Role.UNCERTAINTY),
+        {"never_the_lowest_code": fault},
+        "the errors, steps and multipliers give any value",
+        free_instances=s.every(*roles),
         engine=PDR,
+        context={"axis": axis, "limits": limits},
+        suffix=axis.suffix,
     )
-    return Proof("wrap", "No weight wraps", (adder, mu_e))
+
+
+def _slices(design: Design) -> Proof:
+    title = "A shared multiplier serves both of its uses"
+    if not isinstance(design.build.array, Sharing):
+        return Proof("slices", title, ())
+    s = Subject(reduced(design, lanes=2, slots=_MOST_SLICED_SLOTS))
+    last = s.design.timing.taps_per_lane - 1
+    short = f"{{sound}} && slice_slot != {last}"
+    greedy = Fault("the update takes it always", s.taps[0] / "multiplying", "1'b1")
+    part = Part(
+        "slices",
+        "Each tap's update is stored before it is added, and never takes the multiplier or a "
+        "port of the RAM from a sample",
+        s,
+        {
+            "stored_before_it_is_added": Fault("a tap is left out", s.array / "slice_reads", short),
+            "multiplier_has_one_use": greedy,
+        },
+        "the arithmetic gives any value",
+        free_instances=s.every(Role.REGISTER_BANK),
+        engine=REACHABILITY,
+    )
+    return Proof("slices", title, (part,))
 
 
 def _skip(s: Subject) -> Proof:
@@ -200,7 +212,8 @@ def _skip(s: Subject) -> Proof:
         "The update multiplier gets its true operands, unless their product rounds to zero",
         s,
         {"skips_only_what_rounds_to_zero": eager},
-        "any regressor and μ·e; |a| ≤ 2^j and |b| ≤ 2^k give |a·b| ≤ 2^(j+k)",
+        "any regressor and μ·e",
+        _TRUE_PRODUCTS,
         free_nets=(tap[Role.SKIPPING] / "regressor", mu_e),
         free_instances=bank,
     )
@@ -212,7 +225,8 @@ def _skip(s: Subject) -> Proof:
         "next sample",
         s,
         {"same_change": Fault("the sign of μ·e is lost", tap / "mu_e_negative", "1'b0")},
-        "any regressor, μ·e and product; (−a)·b = −(a·b)",
+        "any regressor, μ·e and product",
+        _TRUE_PRODUCTS,
         free_nets=(tap[Role.MUXES] / "regressor", mu_e),
         free_instances=bank,
     )

@@ -13,7 +13,8 @@ from ...design import Design
 from ...design.reduced import reduced_size
 from ..model_checker import Answer, check_models
 from .circuit import Circuit, build, write_trace
-from .properties import REACHABILITY, Part, proofs
+from .parts import REACHABILITY, Part
+from .properties import proofs
 from .results import PartResult, ProofResult, ProofsResult, Status, Witness
 
 Keep = Callable[[str], Path]
@@ -50,25 +51,27 @@ def prove_part(
 ) -> PartResult:
     def result(status: Status, detail: str, *traces: tuple[Witness, ...]) -> PartResult:
         size = reduced_size(design, part.subject.design)
-        return PartResult(part.claim, status, size, part.abstraction, detail, *(traces or ((), ())))
+        scope = size, part.abstraction, part.assumes
+        return PartResult(part.claim, status, *scope, detail, *(traces or ((), ())))
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         try:
             sound = build(part, folder, "sound", None, timeout)
+            witness = build(part, folder, "calm", None, timeout, calm=True) if part.calm else sound
             faulty = {
-                check: build(part, folder, check, fault, timeout)
+                check: build(part, folder, check, fault, timeout, calm=part.calm)
                 for check, fault in part.faults.items()
             }
         except subprocess.TimeoutExpired:
             return result("undecided", f"Yosys did not prepare it within {timeout:.0f} s")
         if keep:
-            keep(f"proofs/{part.template}.v").write_text(sound.harness)
+            keep(f"proofs/{part.name}.v").write_text(sound.harness)
 
         bounded = f"bmc3 -S {part.search_from} -F {part.search_from + _SEARCH_CLOCKS}"
         search = REACHABILITY if part.engine == REACHABILITY else (bounded,)
         questions = [[*sound.reading(sound.checks), *part.engine]]
-        questions += [[*sound.reading((cover,)), *search] for cover in sound.covers]
+        questions += [[*witness.reading((cover,)), *search] for cover in sound.covers]
         questions += [[*circuit.reading((check,)), *search] for check, circuit in faulty.items()]
         verdict, *answers = check_models(questions, folder, timeout)
         if verdict.rises:
@@ -101,7 +104,7 @@ def _counterexample(
     detail = f"{check} fails on clock {clocks}"
     if keep:
         with contextlib.suppress(subprocess.TimeoutExpired):
-            name = f"proofs/{part.template}.vcd"
+            name = f"proofs/{part.name}.vcd"
             shutil.copyfile(write_trace(circuit, check, clocks, folder, timeout), keep(name))
             detail += f": see {name}"
     return detail

@@ -23,6 +23,8 @@ class PartResult:
     size: str | None
     """The size at which it was proved, if that is not the design's own."""
     abstraction: str
+    assumes: str
+    """What it takes on trust, if anything."""
     detail: str
     covers: tuple[Witness, ...]
     faults: tuple[Witness, ...]
@@ -64,6 +66,8 @@ class ProofsResult:
         others = [f"{p.name}: {p.status}" for p in self.proofs if p.status != "proved"]
         reduced = [p.name for p in applicable if any(part.size for part in p.parts)]
         others += [f"{name}: at a reduced size" for name in reduced]
+        trusted = ((p.name, part.assumes) for p in applicable for part in p.parts if part.assumes)
+        others += [f"{name}: assumes {assumed}" for name, assumed in dict.fromkeys(trusted)]
         notes = f" ({'; '.join(others)})" if others else ""
         return f"{proved} of {len(applicable)} proved, unbounded{notes}"
 

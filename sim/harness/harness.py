@@ -32,6 +32,9 @@ class Harness:
     `verilog` replaces the generated core: its own file first, then any cell models. `points` are
     counted inside the core, and need its hierarchy. `optimise` builds for longer and runs faster;
     `brief` does the opposite.
+
+    Skipping shows in no port, so it is checked only in a core whose hierarchy is known: the
+    generated one, or a `verilog` that has it at the path `inside` its top module.
     """
 
     def __init__(
@@ -40,6 +43,7 @@ class Harness:
         simulator: Simulator,
         verilog: Sequence[Path] = (),
         *,
+        inside: tuple[str, ...] | None = None,
         defines: Sequence[str] = (),
         points: Sequence[Point] = (),
         tap_ports: Sequence[Port] = (),
@@ -54,7 +58,8 @@ class Harness:
         self._defines, self._log = defines, log
         self._options = cocotb, waves, 2 if optimise else 0 if brief else 1
         self._generated, waves_as = export(design), WAVE_FORMATS[simulator.name]
-        self._source = harness_source(design, self._generated, tap_ports, points, waves_as)
+        inside = inside if verilog else ()
+        self._source = harness_source(design, self._generated, tap_ports, points, waves_as, inside)
 
     def __enter__(self) -> Self:
         spaced = re.search(r"[^\w/.+-]", tempfile.gettempdir())

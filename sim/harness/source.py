@@ -10,6 +10,7 @@ from ...design import Design
 from ...design.interface import FLAGS, Group, Port
 from ...hdl.export import Verilog
 from ...hdl.registers_map import register_map
+from ...hdl.roles import Role
 from ...hdl.top import top_ports
 from .commands import Do, control_ports, layout
 from .points import INSTANCE, Point
@@ -40,10 +41,12 @@ def harness_source(
     tap_ports: Sequence[Port],
     points: Sequence[Point],
     wave_format: str,
+    inside: tuple[str, ...] | None,
 ) -> str:
     interface, ports, fields = design.interface, top_ports(design), layout(design)
     status = interface.ports_in(Group.STATUS)
     outputs = [port.name for port in ports if port.direction == "out"]
+    skippers = () if inside is None else verilog.place(INSTANCE, *inside).all(Role.SKIPPING)
     return _templates.get_template("harness.v.j2").render(
         top=TOP,
         design=design,
@@ -67,5 +70,6 @@ def harness_source(
         fields={name: 8 * fields[name].itemsize for name in fields.names or ()},
         command_bytes=fields.itemsize,
         points=points,
+        skippers=[(unit, unit[Role.UPDATE_MULTIPLIER]) for unit in skippers],
         wave_format=wave_format,
     )

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...design import Design
 from ...design.receiver import Idle
 from ...design.structure import BackedOff, Kalman, Microphone, Sliced
-from ...signals.scenario import Scenario, Traffic
-from . import adaptation, control, counts, events, limits, lock, protection, receiver
+from ...signals.scenario import Restart, Scenario, Traffic
+from . import adaptation, control, counts, events, limits, lock, protection, receiver, turns
 from .script import LENGTHS, Script, check_length
 
 __all__ = ["ENTRIES", "LENGTHS", "catalogue", "check_length", "named_scenario"]
@@ -23,12 +25,33 @@ class _Entry:
     applies: Callable[[Design], object] = lambda design: True
 
 
+def _on_each_axis(write: Callable[[Script], None]) -> Callable[[Script], None]:
+    """A complex core gets exact codes on I, then on Q, and then mixed. A quick run gets one."""
+
+    def each(s: Script) -> None:
+        choices = [(0, 0), (0, 1), (1, 0), None] if s.lines.parts > 1 else [None]
+        if s.length == "quick" and len(choices) > 1:
+            choices = [choices[s.rng.integers(len(choices))]]
+        for number, axes in enumerate(choices):
+            s.axes = axes
+            if number:
+                s.send(np.zeros(s.lines.taps), 0, freeze=1)
+                s.add(Restart())
+            write(s)
+
+    return each
+
+
 def _has(kind: type) -> Callable[[Design], bool]:
     return lambda design: any(isinstance(part, kind) for part in vars(design.structure).values())
 
 
 def _several_inputs(design: Design) -> bool:
     return design.structure.lines.inputs > 1
+
+
+def _takes_turns(design: Design) -> bool:
+    return design.structure.schedule.update_every > 1
 
 
 def _blocks_dc(design: Design) -> bool:
@@ -49,24 +72,26 @@ ENTRIES = {
     "silence": _Entry(adaptation.silence),
     "levels": _Entry(adaptation.levels),
     "counters": _Entry(counts.counters),
-    "slicer": _Entry(adaptation.slicer, _ROUGH, _has(Sliced)),
+    "slicer": _Entry(_on_each_axis(adaptation.slicer), _ROUGH, _has(Sliced)),
     "tones": _Entry(lock.tones, _ROUGH, _has(BackedOff)),
     "idle_link": _Entry(lock.idle_link, _ROUGH, _has(Idle)),
     "blind_start": _Entry(receiver.blind_start, _ROUGH, lambda design: design.structure.blind),
     "carrier": _Entry(receiver.carrier, _ROUGH, lambda design: design.structure.carrier),
     "feedback": _Entry(receiver.feedback, _ROUGH, lambda design: design.structure.feedback),
+    "turns": _Entry(turns.turns, _ROUGH, _takes_turns),
+    "beats": _Entry(turns.beats, applies=lambda design: design.timing.samples_per_clock > 1),
     "each_input": _Entry(adaptation.each_input, applies=_several_inputs),
     "offsets": _Entry(adaptation.offsets, _ROUGH, _blocks_dc),
     "double_talk": _Entry(protection.double_talk, applies=_has(Kalman)),
     "uncertainty": _Entry(protection.uncertainty, applies=_has(Kalman)),
     "closed_loop": _Entry(control.closed_loop, Traffic(), _has(Microphone)),
     "path_filter": _Entry(control.path_filter, applies=_has(Microphone)),
-    "output_rails": _Entry(limits.output_rails),
-    "gain_rails": _Entry(limits.gain_rails),
-    "weight_rails": _Entry(limits.weight_rails),
+    "output_rails": _Entry(_on_each_axis(limits.output_rails)),
+    "gain_rails": _Entry(_on_each_axis(limits.gain_rails)),
+    "weight_rails": _Entry(_on_each_axis(limits.weight_rails)),
     "extreme_operands": _Entry(limits.extreme_operands),
-    "rounding": _Entry(limits.rounding),
-    "small_updates": _Entry(limits.small_updates, applies=_weight_access),
+    "rounding": _Entry(_on_each_axis(limits.rounding)),
+    "small_updates": _Entry(_on_each_axis(limits.small_updates), applies=_weight_access),
     "weight_access": _Entry(events.weight_access, applies=_weight_access),
     "restart": _Entry(events.restart),
     "reset_phases": _Entry(events.reset_phases, Traffic(backpressure=0.3, noise=True)),

@@ -6,20 +6,20 @@ import numpy as np
 
 from ...design.structure import Sliced
 from ...signals import channels, stimuli
-from ...signals.scenario import Load, Read, Restart
+from ...signals.scenario import Read, Restart
 from .script import Script
 
 
 def sparse_channel(s: Script) -> None:
     count = s.scaled(1000) + s.lines.taps
-    x, d = s.echo(count, s.sparse())
-    s.send(x[: count // 2], d[: count // 2])
+    (x, d), half = s.whole_echo(count, s.sparse()), count // 2 * s.every
+    s.send_rows(x[:half], d[:half])
     s.add(Read())
-    s.send(x[count // 2 :], d[count // 2 :])
+    s.send_rows(x[half:], d[half:])
 
 
 def dispersive_channel(s: Script) -> None:
-    s.send(*s.echo(s.scaled(1000), channels.dispersive(s.rng, s.lines.total_taps)))
+    s.send_rows(*s.whole_echo(s.scaled(1000), channels.dispersive(s.rng, s.lines.total_taps)))
 
 
 def zero_crossing(s: Script) -> None:
@@ -114,8 +114,9 @@ def slicer(s: Script) -> None:
     s.send(x, s.uniform(s.sample, count), train=s.chance(0.5, count))
 
     # With one weight of −1, y is −x: put it on and beside every threshold.
+    s.add(Restart())
     s.load_all(0)
-    s.add(Load(0, -(1 << s.weight.fraction)))
+    s.load(0, -(1 << s.weight.fraction))
     middles = [(low + high) // 2 for low, high in pairwise(levels)]
     y = np.add.outer([*middles, s.sample.min, s.sample.max], [-1, 0, 1, 2]).ravel()
     s.send(np.clip(-y, s.sample.min, s.sample.max), 0, train=0, freeze=1)

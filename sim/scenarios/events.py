@@ -52,6 +52,12 @@ def restart(s: Script) -> None:
         if s.rng.random() < 0.5:
             s.read_some(after=1)
         s.check_flags()
+    # A restart that comes with a sample, or just after, must wait for an update too large to miss.
+    for after in range(3):
+        loud = np.full(s.landing, s.sample.max // 2)
+        s.send(loud, loud, revert_to_lms=1)
+        s.add(Restart(after=after))
+        s.add(Read((0,)))
     s.add(Restart())
     s.add(Restart(after=1))
     s.add(Read())
@@ -124,6 +130,8 @@ def random_events(s: Script) -> None:
             s.send_noise(count, **controls, **s.steps(count))
         else:
             s.send(*s.echo(count, response), **controls)
+        if (beats := s.every // s.per_beat) > 1:  # the events then fall anywhere in a turn
+            s.send_rows(*s.noise(int(s.rng.integers(1, beats + 1)) * s.per_beat))
         for _ in range(s.rng.integers(1, 3)):
             after = s.pick([None, 0, 0, 1, int(s.rng.integers(timing.latency + 8))])
             kind = s.rng.random()
@@ -155,7 +163,8 @@ def frames(s: Script) -> None:
 
 def _fill(s: Script) -> None:
     """Enough samples to pass through every delay and every tap."""
-    s.send_noise(s.structure.lead + s.lines.taps + s.landing + 4)
+    count = s.structure.lead + s.lines.taps + s.landing + 4
+    s.send_noise(count, train=s.chance(0.8, count))
 
 
 def _load(s: Script, after: int | None) -> Load:

@@ -1,13 +1,15 @@
 """Scenarios at the edges of the arithmetic: every rail, the largest operands, and ties."""
 
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 
 import numpy as np
 
 from ...design import Format
 from ...design.structure import BackedOff, Normalised
-from ...signals.scenario import ClearFlags, Load, Read, Restart
+from ...signals.scenario import ClearFlags, Read, Restart
 from .script import Codes, Script
+
+_MOST_SUMMED_TAPS = 256
 
 
 def output_rails(s: Script) -> None:
@@ -18,23 +20,19 @@ def output_rails(s: Script) -> None:
     s.check_flags()
 
     # With one weight of −1, y is −x: go to each rail, and one code past it, one flag at a time.
-    s.add(Load(0, -(1 << s.weight.fraction)))
+    s.load(0, -(1 << s.weight.fraction))
     for x, d in ((-high, 0), (low, high), (1, high - 1), (1, high), (-1, low + 1), (-1, low)):
         s.send([x], d, freeze=1)
         s.check_flags()
     if s.lines.total_taps > 1:
-        s.add(
-            Load(
-                (s.lines.taps if s.lines.inputs > 1 else 1) * s.lines.parts,
-                -(1 << s.weight.fraction),
-            )
-        )
+        s.load(s.lines.taps if s.lines.inputs > 1 else 1, -(1 << s.weight.fraction))
         for x in (-low // 2, -low // 2 + 1, low // 2 + 1, low // 2):
             s.send([0, x, x, 0], x > 0 and low, freeze=1)
             s.check_flags()
 
     # The largest sums of both signs, which must not wrap in the adder tree.
     s.load_all(s.weight.min)
+    _each_bit_past_the_rails(s)
     for x in (low, high):
         s.send(np.full(s.lines.taps + 1, x), x, freeze=1)
         s.check_flags()
@@ -80,20 +78,18 @@ def weight_rails(s: Script) -> None:
     for rail, outwards in ((s.weight.max, s.sample.max), (s.weight.min, s.sample.min)):
         for d in (outwards, ~outwards):
             s.add(Restart())
-            s.add(Load(0, rail))
+            s.load(0, rail)
             s.send([x], d, revert_to_lms=1, mu_lms=top)
             s.send(np.zeros(s.landing), 0, freeze=1)
             s.read_some()
             s.check_flags()
 
     # Each tap section in turn is the only one to refuse.
-    places = np.arange(s.weights)
-    firsts = places // s.lines.parts % s.design.timing.taps_per_lane == 0
-    sections = s.rng.permutation(places[firsts | (places >= taps * s.lines.parts)])
+    sections = s.rng.permutation(np.arange(0, taps, s.design.timing.taps_per_lane))
     s.send(np.full(s.lines.taps, x), 0, freeze=1)
-    for address in sections[: s.scaled(64) * s.weight_access].tolist():
+    for tap in sections[: s.scaled(64) * s.weight_access].tolist():
         s.add(Restart())
-        s.add(Load(address, s.weight.max))
+        s.load(tap, s.weight.max)
         pushed = np.arange(1 + s.landing) == 0
         # An equaliser would take a constant d for an idle link, and stop adapting.
         varied = np.where(pushed, s.sample.max, s.uniform(s.sample, len(pushed)))
@@ -128,7 +124,7 @@ def extreme_operands(s: Script) -> None:
     # The lowest weight times the lowest sample is the one product that outgrows the update path.
     s.load_all(0)
     for d in (s.sample.min, s.sample.max - 1):
-        s.add(Load(0, s.weight.min))
+        s.load(0, s.weight.min)
         s.send([s.sample.min], d, warmup=0, lms_period=0)
         s.send(np.zeros(s.landing), 0, freeze=1)
         s.read_some()
@@ -184,16 +180,17 @@ def small_updates(s: Script) -> None:
     def weight(regressor: Codes) -> Codes:
         return np.clip(regressor << s.structure.formats.guard_bits + 1, s.weight.min, s.weight.max)
 
+    first = (s.address_of(0),)
     s.load_all(0)
     s.send(halves(s.lines.taps), 0, freeze=1)
     # The lowest e reaches the gain's lowest code with half the step that any other would need.
-    update(1 << s.structure.formats.coefficient.bits - 1, (0,), s.sample.min)
+    update(1 << s.structure.formats.coefficient.bits - 1, first, s.sample.min)
     s.check_flags()
 
     # One bit above a tie, for each bit that rounding drops from the update.
     for bit in range(shift - 1):
-        s.add(Load(0, int(weight(np.array(1)))))
-        update(1 << shift - 1 | 1 << bit, (0,))
+        s.load(0, int(weight(np.array(1))))
+        update(1 << shift - 1 | 1 << bit, first)
 
     # In every tap, a regressor of each size with the smallest size of gain that may not skip it.
     if s.design.build.skipping:
@@ -225,8 +222,8 @@ def _tied_updates(s: Script) -> None:
 def _gain_codes(s: Script) -> None:
     """While the weights are zero e is d, so d and the step set every bit of μ·e."""
     shift, port = s.structure.step.shift, s.mu
-    # Each negative power of two is one bit away from the lowest code, which alone is clipped.
     s.add(Restart())
+    s.load_all(0)
     s.send(np.zeros(s.lines.taps), 0, freeze=1)
     steps = 1 << np.arange(port.bits)
     steps = steps[
@@ -234,6 +231,15 @@ def _gain_codes(s: Script) -> None:
     ]
     for d in (s.sample.min // 2, -1) if len(steps) else ():
         s.send(np.zeros(len(steps)), d, revert_to_lms=1, mu_lms=steps)
+    s.check_flags()
+
+    # The lowest code alone is clipped, and none of those that are one bit away from it.
+    errors, lowest = np.arange(s.sample.min, 0)[:4096], s.structure.formats.gain_lms.min
+    for bit in range(s.structure.formats.gain_lms.bits - 1):
+        exact = (lowest + (1 << bit)) * 2.0**shift
+        steps = np.minimum(np.round(exact / errors), port.max)
+        best = np.abs(steps * errors - exact).argmin()
+        s.send([0], errors[best], revert_to_lms=1, mu_lms=int(steps[best]))
     s.check_flags()
 
     # One bit above a tie, for each bit that rounding drops. Few taps need more tries to show it.
@@ -246,6 +252,23 @@ def _gain_codes(s: Script) -> None:
         s.send(x, 1, revert_to_lms=1, mu_lms=even | 1 << shift - 1 | 1 << bit)
         s.send_noise(s.landing, freeze=1)
         s.add(Read(tuple(range(min(s.weights, 32)))))
+
+
+def _each_bit_past_the_rails(s: Script) -> None:
+    """With every weight at its lowest, the sum stops where a single bit shows it out of range."""
+    window = -(-s.lines.taps // s.lines.samples_per_symbol)
+    gain = s.lines.inputs << s.weight.integer_bits - 1
+    octaves = (min(window, _MOST_SUMMED_TAPS) * gain).bit_length() - 1
+    x = [0] * min(window, _MOST_SUMMED_TAPS)
+    for sense, octave in product((1, -1), range(octaves)):
+        wanted, held = round(sense * s.sample.min * (2**octave + 1 / 2) / gain), 0
+        for _ in range(window + s.per_beat):
+            short = wanted - sum(x[max(len(x) + 1 - window, 0) :])
+            x.append(min(max(short, s.sample.min), s.sample.max))
+            if (held := held + (x[-1] == short)) == s.per_beat:
+                break
+    s.send_in_order(x, 0, freeze=1)
+    s.check_flags()
 
 
 def _diverge(s: Script) -> None:

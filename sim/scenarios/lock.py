@@ -5,56 +5,71 @@ from itertools import product
 import numpy as np
 
 from ...design.structure import BackedOff
-from ...signals.scenario import Restart
+from ...signals.scenario import Reset, Restart
 from .script import Script
 
 
 def tones(s: Script) -> None:
     """d is noise throughout, so that any wrong step shows in the weights."""
-    rule = s.structure.step
+    rule, lines = s.structure.step, s.lines
     assert isinstance(rule, BackedOff)
-    rise = 2**rule.average_bits
+    s.aligned, rise = False, 2**rule.average_bits
+    # A sample's place in its turn, its input and its part.
+    turn = s.every * lines.samples_per_symbol, lines.inputs, lines.parts
 
     def play(x: np.ndarray) -> None:
-        d = s.any_size(s.sample, len(x))
-        s.send(x, d, freeze=s.chance(0.2, len(x)), revert_to_lms=s.chance(0.5, len(x)))
+        count = len(x) * s.every
+        d = s.any_size(s.sample, (count, lines.parts))
+        s.send_rows(x, d, freeze=s.chance(0.2, count), revert_to_lms=s.chance(0.5, count))
 
     # Up through every threshold, and then down again under white x too faint to hold any.
-    play(np.full(6 * rise, s.sample.min))
+    play(np.full((6 * rise + lines.delay, *turn), s.sample.min))
     s.add(Restart())
     fall = (len(rule.thresholds) + 1) * rule.hold + 2 * rise
     faint = max(rule.thresholds[0] << rule.dropped_bits >> 1, 1)
-    play(s.rng.integers(-faint, faint + 1, (min(fall, s.scaled(8 * fall)), s.lines.inputs)))
+    play(s.rng.integers(-faint, faint + 1, (min(fall, s.scaled(8 * fall)), *turn)))
 
-    # On each input alone, signs that mostly repeat or invert those of one lag before.
-    cases = list(product(range(s.lines.inputs), rule.lags, (0.1, 0.9)))
-    level = min(2 * rule.thresholds[0] << rule.dropped_bits, s.sample.max)
+    # For each correlator alone, signs that mostly repeat or invert those of one lag before. They
+    # start loud, on what a reset has just cleared, fade away, and rise slowly through each level.
+    watched = [*product([0], rule.lags), *product(rule.ages, rule.lags[:1])]
+    cases = list(product(watched, range(lines.inputs), range(lines.parts), (0.03, 0.97)))
+    fading, rising = (0, 0) if s.length == "quick" else (fall, 6 * rise)
+    swell = [*[1] * 3 * rise, *np.linspace(1, 0, fading) ** 4, *np.linspace(0.2, 1, rising)]
     for case in s.rng.permutation(len(cases))[: s.scaled(len(cases))]:
-        column, lag, inverting = cases[case]
-        turns = np.where(s.chance(inverting, 4 * rise // lag * lag), -1, 1).reshape(-1, lag)
-        signs = (s.pick([-1, 1], lag) * turns.cumprod(axis=0)).ravel()
-        x = np.zeros((len(signs) + 2 * rule.hold, s.lines.inputs), np.int64)
-        x[: len(signs), column] = level * signs
-        s.add(Restart())
-        play(x + s.rng.integers(-1, 1, x.shape))
+        (age, lag), channel, part, inverting = cases[case]
+        sizes = np.pad(swell, (0, lines.delay + -(len(swell) + lines.delay) % lag), mode="edge")
+        flips = np.where(s.chance(inverting, len(sizes)), -1, 1).reshape(-1, lag)
+        signs = (s.pick([-1, 1], lag) * flips.cumprod(axis=0)).ravel()
+        x = s.rng.integers(-1, 1, (len(sizes), *turn))
+        x[:, ~age, channel, part] = signs * sizes * s.sample.max * s.rng.uniform(0.9, 1, len(x))
+        s.add(Reset())
+        play(x)
 
 
 def idle_link(s: Script) -> None:
-    rule = s.structure.idle
+    rule, parts = s.structure.idle, s.lines.parts
     assert rule
+    s.aligned, late = False, -(-s.structure.lead // s.every)
     count = rule.period + rule.run + s.landing
 
     def play(d: np.ndarray, **controls: object) -> None:
-        s.send(s.echo(len(d), s.sparse(), 1 / 4)[0], d, **controls)
+        x = s.noise(len(d) * s.every)[0] >> 3
+        s.send_rows(x, np.repeat(d, s.every, axis=0), **s.for_turns(controls))
 
-    # Training symbols that repeat, until one differs in a single bit.
-    for bit in s.rng.permutation(s.sample.bits)[: s.scaled(s.sample.bits)]:
+    # Training symbols that repeat until one differs in a single bit, and then their complements.
+    bits = s.rng.permutation(s.sample.bits * parts)
+    for part, bit in (divmod(n, s.sample.bits) for n in bits[: s.scaled(len(bits))]):
+        d = np.resize(s.uniform(s.sample, (rule.period, parts)), (count + s.landing, parts))
+        d[count, part] ^= 1 << bit if bit < s.sample.bits - 1 else s.sample.min
         s.add(Restart())
-        d = np.resize(s.uniform(s.sample, rule.period) >> 1, count + s.landing)
-        d[count] ^= 1 << bit if bit < s.sample.bits - 1 else s.sample.min
-        play(d, train=1, freeze=s.chance(0.1, len(d)))
+        play(np.vstack([d, ~d, ~d[:1].repeat(late, axis=0)]), revert_to_lms=1)
     # Decisions that repeat, through a restart, whatever d is.
     for _ in range(2):
         s.add(Restart())
         s.send(np.ones(count + s.lines.taps), s.uniform(s.sample, count + s.lines.taps), train=0)
-    play(s.uniform(s.sample, 2 * s.landing), train=1)
+    # A reset ends an idle spell, and leaves zeros as the symbols before.
+    for code in (-1, 0):
+        play(np.full((count + late, parts), code), freeze=s.chance(0.1, count + late))
+        s.add(Reset())
+        s.load_all(s.weight.max >> 2)
+    play(s.uniform(s.sample, (2 * s.landing + late, parts)))

@@ -1,9 +1,12 @@
 """Scenarios of a receiver on true symbols: lock and its loss, the carrier, and the feedback."""
 
+from itertools import product
+
 import numpy as np
 
+from ...design.receiver import Blind
 from ...design.structure import Sliced
-from ...signals.scenario import Controls, Load, Read, Restart, Samples
+from ...signals.scenario import Load, Read, Restart
 from ...signals.stimuli import to_codes
 from .script import Codes, Script
 
@@ -33,37 +36,82 @@ def _pass_through(s: Script) -> None:
     s.add(Load(0, s.weight.code(gain)))
 
 
+def _silence(s: Script) -> None:
+    """From here y is zero, so e is d."""
+    s.add(Restart())
+    s.send(np.zeros(s.lines.taps), 0, freeze=1)
+    s.add(Restart())
+
+
 def blind_start(s: Script) -> None:
     """The eye opens, closes and opens again; then training takes over while it is closed."""
-    assert s.structure.blind
-    averaged = 2**s.structure.blind.average_bits
-    for _ in range(s.scaled(2)):
-        s.add(Samples(*_link(s, max(s.scaled(2 * averaged), 3 * averaged // 4))))
+    rule = s.structure.blind
+    assert rule
+    averaged = 2**rule.average_bits
+    for _ in range(s.scaled(1)):
+        s.send_rows(*_link(s, max(s.scaled(2 * averaged), averaged // 4)), train=0)
         s.add(Read())
-        s.send_noise(averaged // 4, freeze=s.chance(0.9, averaged // 4))
+        s.send_noise(s.scaled(100), freeze=s.chance(0.9, s.scaled(100)), train=0)
         s.send_noise(20, train=s.chance(0.5, 20))
         s.add(Restart())
     # Every size of y, up to the rails, sets the dispersion.
-    count = s.scaled(200)
-    s.send(s.any_size(s.sample, (count, s.lines.inputs)), 0, **s.steps(count))
+    for _ in range(s.scaled(8)):
+        s.add(Restart())
+        s.add(Load(0, s.weight.max >> s.weight.integer_bits - 1))
+        x, d = s.noise((s.landing + 30) * s.every)
+        x >>= s.pick([0, 0, 1, 1, 2, 4], (len(x), 1))
+        s.send_rows(x, d, train=0, mu_lms=s.any_size(s.mu, len(x)) >> 3)
+        s.add(Read())
+    _lock_levels(s, rule)
+
+
+def _lock_levels(s: Script, rule: Blind) -> None:
+    """e itself is set, so that its mean size passes slowly through both levels."""
+    averaged = 2**rule.average_bits
+    closed = round(rule.closes * 2.0**rule.dropped_bits / s.lines.parts)
+
+    def errors(mean: float, turns: int) -> None:
+        most = min(round(2 * mean), s.sample.max)
+        x, d = s.noise(turns * s.every)
+        s.send_rows(0 * x, s.rng.integers(-most, most + 1, d.shape), freeze=1)
+
+    _silence(s)
+    errors(closed / 8, averaged // 2)
+    s.send_noise(s.landing + 2, train=0)
+    _silence(s)
+    if s.length != "quick":
+        errors(closed / 4, averaged // 2)
+        errors(2 * closed, averaged // 2)
+        errors(0, 3 * averaged // 4)
+    if s.length == "long":  # the top bits of the mean show only in how long it takes to fall
+        s.send(np.zeros(2 * averaged), s.sample.min, freeze=1)
+        errors(0, 5 * averaged)
     s.add(Restart())
-    s.add(Samples(*_link(s, s.scaled(100), noise=0.3)))
+    s.send_noise(s.landing + 2, train=0)
 
 
 def carrier(s: Script) -> None:
     """An offset each way takes the phase through whole turns, and the frequency to its limit."""
+    rule = s.structure.carrier
+    assert rule
     for sense in (1, -1):
         s.add(Restart())
         _pass_through(s)
-        count = max(s.scaled(1600), 200)
-        x, d = _link(s, count)
-        # The offset grows, and the loop follows it on training symbols.
-        turned = sense * np.linspace(0, 1, len(d)) ** 2 * min(count, 1600) * s.every / 2 / 100
-        x = (x.astype(np.float64).view(complex) * np.exp(2j * np.pi * turned)[:, None]).view(float)
-        frozen = int(s.weight_access)
-        s.add(Samples(to_codes(x * s.sample.lsb, s.sample), d, Controls(train=1, freeze=frozen)))
-        s.add(Samples(*_link(s, s.scaled(100), sense / 1000), Controls(train=0)))
-    s.send_noise(s.scaled(60), train=1)
+        s.send_rows(*_link(s, s.scaled(300), sense / 1000), freeze=int(s.weight_access))
+        s.send_rows(*_link(s, s.scaled(100), sense / 1000), train=0)
+
+        # A symbol on an axis, with no y, is the largest phase error that never turns.
+        _silence(s)
+        count = 5 * 2 ** (rule.frequency_bits - rule.tracking.frequency - s.sample.bits) // 4
+        x, d = s.noise(-(-min(count, s.scaled(8 * count)) // s.every) * s.every)
+        d = (d >> 4 & s.sample.max >> 4) ^ s.sample.max * np.array([sense > 0, sense < 0])
+        s.send_rows(0 * x, d, freeze=1)
+        # At that speed a loud x shows every sine of the table, and then the leak while acquiring.
+        _pass_through(s)
+        s.add(Load(0, (1 << s.weight.fraction) - 1))
+        s.send_noise(s.scaled(400), freeze=1)
+        s.send_noise(s.scaled(40), train=s.chance(0.5, s.scaled(40)))
+        s.send_noise(s.scaled(200), train=0, freeze=1)
 
 
 def feedback(s: Script) -> None:
@@ -75,7 +123,38 @@ def feedback(s: Script) -> None:
         count = s.weights - first + 6
         s.send_noise(count, train=s.chance(0.8, count), freeze=1)
     s.add(Restart())
-    x, d = _link(s, s.scaled(400))
-    s.add(Samples(x, d, Controls(train=1)))
+    s.send_rows(*_link(s, s.scaled(400)))
     s.add(Read())
-    s.add(Samples(*_link(s, s.scaled(200)), Controls(train=0)))
+    s.send_rows(*_link(s, s.scaled(200)), train=0)
+    # Large weights on both sides, whose sums pass the rails and at times cancel.
+    for _ in range(s.scaled(6)):
+        s.add(Restart())
+        for address in (0, *range(first, s.weights)):
+            s.add(Load(address, int(s.uniform(s.weight, None)) >> s.pick([0, 1, 2]), after=1))
+        count = s.landing + 30
+        modes = {"train": s.chance(0.9, count), "freeze": s.chance(0.3, count)}
+        s.send_noise(count, **modes, **s.steps(count))
+        s.add(Read())
+    cases = list(product(range(first, s.weights), (s.weight.max, s.weight.min)))
+    for case in s.rng.permutation(len(cases))[: s.scaled(len(cases)) * s.weight_access]:
+        _push_past_a_rail(s, *cases[case])
+
+
+def _push_past_a_rail(s: Script, address: int, rail: int) -> None:
+    """The first tap on x cancels what this weight feeds back, so that e can push it outwards."""
+    assert isinstance(s.structure.error, Sliced) and s.structure.feedback
+    level, parts = min(filter(None, s.structure.error.levels), key=abs), s.lines.parts
+    s.add(Restart())
+    s.load_all(0)
+    s.add(Load(address, rail))
+    s.add(Load(address % parts, ~rail))
+    before = s.structure.feedback.taps + 2
+    x, d = (np.full_like(each, level) for each in s.noise((before + 1 + s.landing) * s.every))
+    # Another symbol comes first, or the link might count as idle.
+    d[: s.every] = ~level
+    pushed = np.arange(len(d)) // s.every == before
+    push = int(np.sign(rail * level)) * (s.sample.max // 2)
+    d[np.flatnonzero(pushed)[-1]] = [-push, push] if address % parts else push
+    s.send_rows(x, d, freeze=~pushed, revert_to_lms=1)
+    s.add(Read((address,)))
+    s.check_flags()

@@ -61,6 +61,8 @@ class Script:
     take to get to a count in the design, if that is not to follow from `length`.
 
     Write them too as if the core were real, and adapted on every sample: `send` adds the rest.
+    With `axes`, a complex core is used as a real one, so that exact codes stay exact: x and the
+    weights each lie on the axis given, 0 for I or 1 for Q, and d on that of their product.
     """
 
     def __init__(
@@ -79,6 +81,8 @@ class Script:
         self.mu = design.steps.lms_format
         self.aligned = True
         self.power_up = False
+        self.axes: tuple[int, int] | None = None
+        self.per_beat = design.timing.samples_per_clock
         self._events: list[Event] = []
 
     def scaled(self, count: int) -> int:
@@ -131,6 +135,25 @@ class Script:
         trial = through_channel(self.rng, source, (count, self.lines.inputs), response)
         return trial.codes(self.sample)
 
+    def whole_echo(self, turns: int, response: stimuli.Reals) -> tuple[Codes, Codes]:
+        """The same for `send_rows`. A complex channel has its own angle in each tap."""
+        lines, count = self.lines, turns * self.every
+        if lines.columns == lines.inputs:
+            return self.echo(count, response)
+        rows = count * lines.samples_per_symbol
+        x = np.stack([self.echo(rows, response)[0] for _ in range(lines.parts)], axis=-1)
+        real = x * np.float64(self.sample.lsb)
+        angles = self.rng.uniform(0, math.tau * (lines.parts - 1), len(response))
+        heard = sum(
+            1j**part * unit * channels.through(real[..., part], response * share(angles))
+            for part in range(lines.parts)
+            for unit, share in ((1, np.cos), (1j, np.sin))
+        )
+        newest = np.asarray(heard)[lines.samples_per_symbol - 1 :: lines.samples_per_symbol]
+        d = np.column_stack([newest.real, newest.imag][: lines.parts])
+        d += self.rng.normal(0, d.std() / 100, d.shape)
+        return x.reshape(count, -1), stimuli.to_codes(d, self.sample)
+
     # Events
 
     def add(self, event: Event) -> None:
@@ -139,28 +162,61 @@ class Script:
 
     def send(self, x: ArrayLike, d: ArrayLike, /, **controls: Any) -> None:
         """One `x` column goes to every input, and one `d` goes with every sample."""
+        x, d = self._rows(x, d)
+        if self.every > 1:
+            # Each takes its turn, and each other place in a turn gets them all in another order.
+            rows = self.rng.permuted(np.tile(np.arange(len(d))[:, None], self.every), axis=0)
+            rows[:, -1] = np.arange(len(d))
+            x, d = x[rows.ravel()], d[rows.ravel()]
+        self.send_rows(x, d, **self.for_turns(controls))
+
+    def send_in_order(self, x: ArrayLike, d: ArrayLike, /, **controls: int) -> None:
+        """As `send`, but with nothing between the samples. Zeros fill each symbol, and the last
+        turn."""
+        x, d = self._rows(x, d)
+        x = x * (np.arange(x.shape[1]) >= x.shape[1] - self.lines.inputs * self.lines.parts)
+        spare = (0, -len(d) % self.every), (0, 0)
+        self.send_rows(np.pad(x, spare), np.pad(d.reshape(len(d), -1), spare), **controls)
+
+    def send_rows(self, x: ArrayLike, d: ArrayLike, /, **controls: Any) -> None:
+        """Every code of every symbol, as it is. A slicer trains, unless `train` is given."""
+        x, d = np.reshape(x, (-1, self.lines.columns)), np.reshape(d, (-1, self.lines.parts))
+        pins = Controls(**{"train": 1, **controls})
+        self.add(Samples(x, d if self.lines.parts > 1 else d[:, 0], pins))
+
+    def send_noise(self, count: int, **controls: Any) -> None:
+        """x and d that use every bit."""
+        self.send_rows(*self.noise(count * self.every), **self.for_turns(controls))
+
+    def noise(self, rows: int) -> tuple[Codes, Codes]:
+        x = self.uniform(self.sample, (rows, self.lines.columns))
+        return x, self.uniform(self.sample, (rows, self.lines.parts))
+
+    def for_turns(self, controls: dict[str, Any]) -> dict[str, Any]:
+        """From controls for each turn to those for each of its samples."""
+        return {n: np.repeat(c, self.every) if np.ndim(c) else c for n, c in controls.items()}
+
+    def _rows(self, x: ArrayLike, d: ArrayLike) -> tuple[Codes, Codes]:
         columns = np.asarray(x, np.int64).reshape(np.shape(x)[0], -1)
         columns = np.broadcast_to(columns, (len(columns), self.lines.inputs))
         references = np.broadcast_to(np.asarray(d, np.int64), len(columns))
         x, d = widened(self.rng, self.lines, columns, references)
-        if self.every > 1:
-            # Each takes its turn, after others of the same kind.
-            rows = self.rng.integers(len(d), size=(len(d), self.every))
-            rows[:, -1] = np.arange(len(d))
-            x, d = x[rows.ravel()], d[rows.ravel()]
-            controls = {
-                n: np.repeat(c, self.every) if np.ndim(c) else c for n, c in controls.items()
-            }
-        self.add(Samples(x, d, Controls(**controls)))
+        if self.axes is None:
+            return x, d
+        of_x, of_d = np.eye(2, dtype=np.int64)[[self.axes[0], sum(self.axes)]]
+        return np.kron(x[:, ::2], of_x), np.outer(references, of_d)
 
-    def send_noise(self, count: int, **controls: Any) -> None:
-        """x and d that use every bit."""
-        x = self.uniform(self.sample, (count, self.lines.inputs))
-        self.send(x, self.uniform(self.sample, count), **controls)
+    def address_of(self, tap: int) -> int:
+        return tap * self.lines.parts + (self.axes[1] if self.axes else 0)
+
+    def load(self, tap: int, code: int) -> None:
+        self.add(Load(self.address_of(tap), code))
 
     def load_all(self, codes: ArrayLike) -> None:
-        """A tap's code goes to both of its parts, and the feedback taps take the first again."""
+        """Without `axes`, a code goes to both parts. Feedback taps take the first codes again."""
         every = np.resize(np.repeat(codes, self.lines.parts), self.weights)
+        if self.axes:
+            every[1 - self.axes[1] :: 2] = 0
         for address, code in enumerate(every.tolist()):
             self.add(Load(address, code, after=1 if address else None))
 
@@ -169,7 +225,7 @@ class Script:
         return int(self.rng.integers(1 << self.structure.address_bits))
 
     def read_some(self, after: int | None = None) -> None:
-        self.add(Read((0, self.address(), self.weights - 1), after=after))
+        self.add(Read((self.address_of(0), self.address(), self.weights - 1), after=after))
 
     def check_flags(self) -> None:
         """Flags are compared whenever the core is at rest. Clearing them keeps the next telling."""

@@ -1,9 +1,9 @@
 import pytest
 from ssslms.common.process import workers
 from ssslms.design import Design
-from ssslms.hdl.export import export
+from ssslms.hdl.export import export, tap_module
 from ssslms.signoff.mutation.equivalence import _scopes, find_excuses
-from ssslms.signoff.mutation.generated import Mutation, pick_mutations, skips_less
+from ssslms.signoff.mutation.generated import Mutation, pick_mutations
 
 DESIGN = Design(taps=1, sample_bits=4, weight_bits=8)
 
@@ -45,27 +45,12 @@ def test_every_port_that_a_proof_names_exists(keys, tmp_path):
     design = Design(taps=8, sample_bits=4, weight_bits=8, **keys)
     picked = pick_mutations(design, tmp_path, 40, 0)
     mutation = next(m for m in picked if m.module == design.name)
-    scope = _scopes(design, tmp_path, [mutation], whole=False)[mutation.number]
+    scope = _scopes(
+        design, tmp_path, [mutation], [tap_module(design), *export(design).adder_trees]
+    )[mutation.number]
     inputs, outputs = ({port for _, port in scope.circuit.ports(side)} for side in "io")
     assert scope.functions.keys() <= inputs
     assert set(filter(None, scope.functions.values())) <= outputs
     loads = ["load_weight"] * ("architecture" in keys)
     assert {"m_axis_tdata", "x_in", *loads} <= outputs & scope.qualifiers.keys()
     assert {scope.qualifiers[port] for port in outputs & scope.qualifiers.keys()} <= outputs
-
-
-@pytest.mark.parametrize(
-    ("mode", "module", "cell", "port", "wire", "expected"),
-    [
-        ("const1", "f__array", "tap_3", "skip_mask", "skip_mask", True),
-        ("const1", "f__tap__skipping", "$reduce_or$1", "Y", "matters", True),
-        ("const0", "f__array", "tap_3", "skip_mask", "skip_mask", False),
-        ("inv", "f__tap__skipping", "$reduce_or$1", "Y", "matters", False),
-        # One bit of the mask can be the same wire as one of μ·e.
-        ("const1", "f__array", "tap_3", "mu_e", "skip_mask", False),
-    ],
-)
-def test_only_a_fault_that_cannot_add_a_skip_skips_less(mode, module, cell, port, wire, expected):
-    options = {"mode": mode, "module": module, "cell": cell, "port": port, "wire": wire}
-    top = export(Design(name="f", taps=4, skip_updates=True)).place()
-    assert skips_less(top, options) == expected

@@ -32,7 +32,8 @@ def test_all_five_hold_and_each_can_fail(tmp_path, capsys):
 
     result = prove(SMALL.replace(registers=True, skip_updates=True), keep=keep)
     assert_proved(result)
-    assert result.summary == "5 of 5 proved, unbounded"
+    assert result.summary.startswith("5 of 5 proved, unbounded (bus: assumes that the master")
+    assert "wrap: assumes" in result.summary and "skip: assumes" in result.summary
     assert "assert" in (tmp_path / "proofs/bus.v").read_text()
     assert json.loads(json.dumps(result.to_json()))["proofs"][0]["unbounded"]
     report.show(result)
