@@ -3,6 +3,7 @@
 from itertools import product
 
 from ...design.receiver import Blind, Carrier, Feedback
+from ...design.structure import Sliced
 from ...hdl.errors.feedback import symbol_bits
 from ...hdl.roles import Role
 from ..limits import dispersion_floor
@@ -71,7 +72,8 @@ def _feedback(s: Scope, rule: Feedback) -> Rows:
         yield axis.named(f"{source} symbol {multiple} fed back"), fed
 
     lands = f"{unit}.lands" + f" && !{unit}.again_after_select" * bool(s.structure.blind)
-    least = min(abs(level) for level in s.design.slicer_levels if level)
+    assert isinstance(s.structure.error, Sliced)
+    least = min(abs(level) for level in s.structure.error.symbols if level)
     too_wide = least * 2 ** (s.structure.formats.weight.integer_bits - 1) >= 2**rule.headroom
     reason = s.needs_loads or "no forward sum can cancel so large a weight" * too_wide
     for axis in s.axes:

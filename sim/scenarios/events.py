@@ -158,7 +158,7 @@ def frames(s: Script) -> None:
     x, d = s.echo(count, response)
     ends = np.unique([1, *s.rng.integers(2, count, 5)])
     for x_part, d_part in zip(np.split(x, ends), np.split(d, ends), strict=True):
-        s.send(x_part, d_part)
+        s.send(x_part, d_part, train=None)
 
 
 def _fill(s: Script) -> None:

@@ -16,6 +16,12 @@ LONG = pytest.mark.signoff
         ("icarus", "lowpower", ["taps=3", "warmup=20"]),
         pytest.param("verilator", "equaliser", ["taps=5", "registers=true"], marks=LONG),
         pytest.param("verilator", "echo", ["taps=24", "lanes=2"], marks=LONG),
+        pytest.param("verilator", "fast", ["taps=4", "complex=true"], marks=LONG),
+        pytest.param("verilator", "fast", ["taps=4", "signs=error", "complex=true"], marks=LONG),
+        pytest.param("verilator", "paper", ["taps=4", "signs=data"], marks=LONG),
+        pytest.param("verilator", "tiny", ["taps=4", "signs=both"], marks=LONG),
+        pytest.param("verilator", "tiny", ["taps=12", "update_every=3"], marks=LONG),
+        pytest.param("verilator", "radio", ["taps=4", "feedback_taps=2"], marks=LONG),
     ],
 )
 def test_small_relatives_of_the_presets_hit_every_point(name, preset, keys, simulator):

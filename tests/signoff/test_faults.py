@@ -1,5 +1,3 @@
-import subprocess
-
 import numpy as np
 import pytest
 from ssslms.common.errors import ToolError
@@ -7,28 +5,34 @@ from ssslms.design import PRESETS, Design, load_design
 from ssslms.design.reduced import reduced, reduced_size
 from ssslms.hdl.export import export
 from ssslms.hdl.roles import Role
+from ssslms.signoff.coverage.points import coverage_points
 from ssslms.signoff.faults import Fault, FaultyVerilog
 from ssslms.signoff.mutation.classic import classic_faults, with_faults
 from ssslms.signoff.proofs.properties import proofs
 from ssslms.signoff.random_designs.draw import random_design
+from ssslms.sim.harness import Harness
 
 DESIGNS = [
     *(reduced(load_design(preset), lanes=2) for preset in PRESETS),
+    load_design("fast", ["taps=2", "complex=true"]),
+    load_design("fast", ["taps=2", "complex=true", "signs=error"]),
+    load_design("tiny", ["taps=3", "signs=both"]),
+    load_design("tiny", ["taps=3", "update_every=2"]),
+    load_design("radio", ["taps=2", "feedback_taps=1", "architecture=pipelined"]),
     *(random_design(np.random.default_rng(seed)) for seed in range(3)),
 ]
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-def test_every_seeded_fault_has_a_place(design, simulator, tmp_path):
+def test_every_seeded_fault_and_every_point_has_a_place(design, simulator, tmp_path):
     verilog = export(design)
     for part in (part for proof in proofs(design) for part in proof.parts):
         for fault in part.faults.values():
             FaultyVerilog(part.subject.verilog).seed(fault)
     (tmp_path / "core.v").write_text(with_faults(verilog, classic_faults(design, verilog)))
-    icarus = simulator("icarus")
-    subprocess.run(
-        [icarus.executable, "-g2012", "core.v"], cwd=tmp_path, env=icarus.env, check=True
-    )
+    points, faulty = coverage_points(design), [tmp_path / "core.v"]
+    with Harness(design, simulator("icarus"), faulty, inside=(), points=points):
+        assert len({(point.group, point.name) for point in points}) == len(points)
 
 
 @pytest.mark.parametrize(

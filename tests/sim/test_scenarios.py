@@ -25,6 +25,9 @@ def test_a_seed_decides_every_scenario():
     [
         ("equaliser", {"slicer", "tones", "idle_link"}),
         ("fast", {"tones"}),
+        ("radio", {"slicer", "idle_link", "blind_start", "carrier"}),
+        ("serdes", {"slicer", "tones", "idle_link", "feedback"}),
+        ("wide", {"tones", "turns", "beats"}),
         ("crosstalk", {"each_input"}),
         ("echo", {"offsets", "double_talk", "uncertainty"}),
     ],
@@ -40,7 +43,15 @@ def test_a_core_with_no_weight_access_gets_no_reads_or_loads():
 
 
 @pytest.mark.parametrize("name", ["sparse_channel", "dispersive_channel"])
-@pytest.mark.parametrize("keys", [{}, {"bulk_delay": 300}, {"reference_delay": 90, "inputs": 2}])
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {},
+        {"bulk_delay": 300},
+        {"reference_delay": 90, "inputs": 2},
+        {"complex": True, "samples_per_symbol": 2, "update_every": 3},
+    ],
+)
 def test_the_channel_scenarios_converge_whatever_the_delays(name, keys):
     design = Design(taps=16, **keys)
     answers = [a for a in expect(design, named(design)[name].events) if a.outputs]

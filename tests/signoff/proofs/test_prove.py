@@ -13,7 +13,7 @@ SMALL = Design(taps=2, sample_bits=4, weight_bits=8)
 
 
 def part_of(design, template):
-    return next(p for proof in proofs(design) for p in proof.parts if p.template == template)
+    return next(p for proof in proofs(design) for p in proof.parts if p.name == template)
 
 
 def assert_proved(result):
@@ -88,9 +88,30 @@ def test_the_order_of_a_protected_core_whose_status_comes_through_its_step():
 
 
 @pytest.mark.signoff
-@pytest.mark.parametrize("preset", PRESETS)
-def test_every_preset(preset):
-    assert_proved(prove(load_design(preset)))
+@pytest.mark.parametrize(
+    "core",
+    [
+        *PRESETS,
+        "fast taps=4 complex=true",
+        "fast taps=4 signs=error complex=true",
+        "paper taps=4 signs=data",
+        "tiny taps=4 signs=both",
+        "tiny update_every=3",
+        "radio taps=4 feedback_taps=2 architecture=pipelined",
+    ],
+)
+def test_every_preset_and_kind(core):
+    preset, *keys = core.split()
+    assert_proved(prove(load_design(preset, keys)))
+
+
+def test_the_proofs_of_a_complex_receiver_speak_of_every_weight():
+    design = load_design("radio", ["taps=2", "feedback_taps=2", "architecture=pipelined"])
+    parts = {part.name: part for proof in proofs(design) for part in proof.parts}
+    assert {"wrap_q", "gain_q", "feedback_wrap", "frequency", "lock"} <= parts.keys()
+    frozen = [len(parts[name].context["weights"]) for name in ("freeze", "feedback_freeze")]
+    assert sum(frozen) == design.structure.weight_count
+    assert prove_part(design, parts["feedback_freeze"]).status == "proved"
 
 
 def test_no_weight_wraps_as_it_leaks():
