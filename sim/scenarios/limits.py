@@ -234,7 +234,10 @@ def _gain_codes(s: Script) -> None:
     s.check_flags()
 
     # The lowest code alone is clipped, and none of those that are one bit away from it.
-    errors, lowest = np.arange(s.sample.min, 0)[:4096], s.structure.formats.gain_lms.min
+    errors, lowest = (
+        np.arange(s.sample.min, min(s.sample.min + 4096, 0)),
+        s.structure.formats.gain_lms.min,
+    )
     for bit in range(s.structure.formats.gain_lms.bits - 1):
         exact = (lowest + (1 << bit)) * 2.0**shift
         steps = np.minimum(np.round(exact / errors), port.max)
