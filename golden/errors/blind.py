@@ -19,9 +19,9 @@ class LockDetector:
         self._rule, self.locked = rule, False
         self._size, self._total = rule.closes, rule.closes << rule.average_bits
 
-    def observe(self, e: list[int]) -> None:
-        rule = self._rule
+    def observe(self, e: list[int], idle: bool) -> None:
+        rule, halvings = self._rule, int(idle and self.locked)
         mean = cut(self._total, rule.average_bits)
         self.locked = mean < (rule.closes if self.locked else rule.opens)
         self._total += self._size - mean
-        self._size = sum(cut(magnitude(part), rule.dropped_bits) for part in e)
+        self._size = sum(cut(magnitude(part), rule.dropped_bits) for part in e) >> halvings

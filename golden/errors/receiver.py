@@ -39,7 +39,8 @@ class Receiver:
         """Ends the sample. Returns the error for the step, and the feedback weights' refusals."""
         rule = self._structure.blind
         acquiring = rule is not None and not (self.locked or control["train"])
-        error = [0] * len(e) if self._link and self._link.idle else e
+        idle = bool(self._link and self._link.idle)
+        error = [0] * len(e) if idle else e
         refusals = self._feed_back(
             d if control.get("train") else y, error, mu_lms, acquiring, control
         )
@@ -54,7 +55,7 @@ class Receiver:
         if self._link and control["turn"]:
             self._link.observe([part + rest for part, rest in zip(y, e, strict=True)])
         if self._detector and control["turn"]:
-            self._detector.observe(e)
+            self._detector.observe(e, idle)
         return error, refusals
 
     def _feed_back(

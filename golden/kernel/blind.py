@@ -42,8 +42,10 @@ def error(rule: Rule, part: int, power: int) -> int:
 
 
 @inlined
-def observe(rule: Rule, state: Any, i: int, q: int) -> None:
+def observe(rule: Rule, state: Any, i: int, q: int, idle: bool) -> None:
+    size = shifted(magnitude(i), rule.dropped_bits) + shifted(magnitude(q), rule.dropped_bits)
+    size = size // 2 if idle and state.locked else size
     mean = state.total >> rule.average_bits
     state.locked = mean < rule.opens or (state.locked and mean < rule.closes)
     state.total += state.size - mean
-    state.size = shifted(magnitude(i), rule.dropped_bits) + shifted(magnitude(q), rule.dropped_bits)
+    state.size = size

@@ -105,10 +105,11 @@ def _learn(
     target_i, target_q = y[0] + i, y[1] + q
     if control.turn:
         symbol = target_i + (target_q << 32)
-        if len(core.idle.symbols) and idle.is_idle(core.idle, core.state[0].idle, symbol):
+        is_idle = len(core.idle.symbols) > 0 and idle.is_idle(core.idle, core.state[0].idle, symbol)
+        if is_idle:
             i = q = 0
         if general.blind.modulus:
-            blind.observe(general.blind, state.blind, e[0], e[1])
+            blind.observe(general.blind, state.blind, e[0], e[1], is_idle)
     if len(general.feedback.weights):
         symbol_i = _symbol(core, general, block, n * general.parts, control)
         symbol_q = _symbol(core, general, block, 2 * n + 1, control) if general.parts > 1 else 0

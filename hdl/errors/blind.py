@@ -70,7 +70,8 @@ class LockDetector(wiring.Component):
         assert structure.blind
         self._rule, self._parts = structure.blind, structure.parts
         e = signatures.sample_word(structure)
-        super().__init__({"valid": In(1), "e": In(e), "restart": In(1), "locked": Out(1)})
+        idle = {"idle": In(1)} if structure.idle else {}
+        super().__init__({"valid": In(1), "e": In(e), **idle, "restart": In(1), "locked": Out(1)})
 
     def elaborate(self, platform: Any) -> Module:
         m, rule = Module(), self._rule
@@ -82,9 +83,13 @@ class LockDetector(wiring.Component):
         size = Signal(bits, init=rule.closes)
         total = Signal(bits + rule.average_bits, init=rule.closes << rule.average_bits)
         mean = total[rule.average_bits :]
+        entering = wire(m, "entering", sum(others, first))
+        if "idle" in self.signature.members:
+            # One pattern's error may be large with the eye open. Silence still loses lock.
+            entering = Mux(self.idle & self.locked, entering[1:], entering)
         with m.If(self.valid):
             m.d.sync += [
-                size.eq(sum(others, first)),
+                size.eq(entering),
                 total.eq(total + kept(m, "gap", size - mean)),
                 self.locked.eq(Mux(self.locked, mean < rule.closes, mean < rule.opens)),
             ]

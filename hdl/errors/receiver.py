@@ -107,14 +107,14 @@ class Receiver(Sliced):
         pairs = zip(split(result.y, structure.parts), split(result.e, structure.parts), strict=True)
         symbol = wire(m, "symbol", joined([(y + e)[: len(y)] for y, e in pairs]))
 
-        e = result.e
+        e, link = result.e, None
         if structure.idle:
             link = add_block(m, Role.IDLE_DETECTOR, IdleDetector(structure))
             m.d.comb += [link.valid.eq(observed), link.symbol.eq(symbol)]
             e = wire(m, "busy_e", Mux(stages.hold("was_idle", link.idle, self.sum.valid), 0, e))
         heard = {"valid": result.valid, "y": result.y, "e": result.e, "target": symbol}
         if structure.blind:
-            heard["acquiring"] = self._acquiring(m, stages, observed)
+            heard["acquiring"] = self._acquiring(m, stages, observed, link)
         if structure.feedback:
             mu = self._waiting(stages, "mu_lms", self.mode.mu_lms, own)
             self._drive(m, self._feedback.error, heard | {"e": e, "mu": mu})
@@ -132,7 +132,9 @@ class Receiver(Sliced):
         m.d.comb += [self.error.valid.eq(valid), self.error.e.eq(e)]
         return m
 
-    def _acquiring(self, m: Module, stages: Stages, observed: Value) -> Value:
+    def _acquiring(
+        self, m: Module, stages: Stages, observed: Value, link: IdleDetector | None
+    ) -> Value:
         detector = add_block(m, Role.LOCK_DETECTOR, LockDetector(self.structure))
         m.d.comb += [
             detector.valid.eq(observed),
@@ -140,6 +142,8 @@ class Receiver(Sliced):
             detector.restart.eq(self.event.restart),
             self.result.locked.eq(stages.hold("was_locked", detector.locked, self.sum.valid)),
         ]
+        if link:
+            m.d.comb += detector.idle.eq(link.idle)
         train = self._waiting(stages, "trains", self.reference.train, self.structure.error.stages)
         return wire(m, "acquiring", ~self.result.locked & ~train)
 

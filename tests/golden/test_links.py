@@ -150,3 +150,12 @@ def test_a_tone_that_looks_the_same_in_every_turn_does_not_make_a_core_diverge(k
         # The core learns nothing about the samples between its turns.
         in_turn = e[design.update_period - 1 :: design.update_period]
         assert np.abs(in_turn[1000:]).max() < 100, half_cycles
+
+
+@pytest.mark.parametrize(("level", "stays_locked"), [(3 / 8 - 0.06, True), (0, False)])
+def test_lock_outlasts_an_idle_symbol_that_is_off_its_level_but_not_silence(level, stays_locked):
+    design = Design(taps=2, slicer_levels=PAM4, blind=True, initial_weights=[1, 0])
+    x = np.append(np.random.default_rng(0).choice(PAM4, 1000), np.full(4000, level))
+    controls = Controls(freeze=1)
+    locked = CompiledModel(design).process(codes(x, design), np.zeros(len(x), int), controls).locked
+    assert (locked[1000], locked[-1]) == (1, stays_locked)
