@@ -1,3 +1,4 @@
+import functools
 import importlib.util
 import os
 import re
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from ssslms.design import PRESETS, Design, load_design
+from ssslms.flows.generate import generate
 
 # Between them, every group of ports.
 _QUICK = {
@@ -33,6 +35,12 @@ def design_with(request):
         return load_design(preset, [*own, f"registers={registers}", *keys])
 
     return make
+
+
+@pytest.fixture(scope="session")
+def files_of(tmp_path_factory):
+    """What `generate` writes for a design, made once for all the tests that only read it."""
+    return functools.cache(lambda d: generate(d, output=tmp_path_factory.mktemp("core")).files)
 
 
 @pytest.fixture

@@ -94,14 +94,16 @@ def test_the_vhdl_template_does_too(name, standard, simulator, tool, tmp_path):
 
 
 @pytest.mark.signoff
-def test_every_presets_vhdl_template_has_the_cores_ports(design_with, icarus, tool, tmp_path):
+def test_every_presets_vhdl_template_has_the_cores_ports(
+    design_with, files_of, icarus, tool, tmp_path
+):
     design = design_with("taps=7")
-    template = generate(design, output=tmp_path).files["vhdl_template"]
-    command = [tool("ghdl"), "--synth", "--out=verilog", template.name, "-e"]
+    files = files_of(design)
+    command = [tool("ghdl"), "--synth", "--out=verilog", files["vhdl_template"], "-e"]
     verilog = run(*command, f"{design.name}_instance", cwd=tmp_path).stdout
     (tmp_path / "wrapper.v").write_text(verilog[verilog.index(f"module {design.name}_instance") :])
     # Icarus warns of a port of another width, and `icarus` lets no warning pass.
-    assert icarus("wrapper.v", f"{design.name}.v") == ""
+    assert icarus("wrapper.v", files["verilog"]) == ""
 
 
 @pytest.mark.parametrize("standard", ["93", "08"])

@@ -1,5 +1,7 @@
 """The LiteX wrapper, as LiteX writes it out."""
 
+from collections import defaultdict
+
 import pytest
 from ssslms.design import Design
 from ssslms.design.interface import Group
@@ -29,20 +31,21 @@ def adapter(design, module):
 
     sent, taken = place_in_packet(sink), place_in_packet(source)
     framed = (source.first == (taken == 0)) & (source.last == (taken == 2))
-    names = [field.name for field in interface.fields_out if field.port == "m_axis_tdata"]
-    results = [migen.Signal((bits, True)) for _ in names]
     top.comb += sink.last.eq(sent == 2)
     for n, name in enumerate(interface.fields_in):
         top.comb += getattr(sink, name).eq(outer["s_axis_tdata"][n * bits : (n + 1) * bits])
-    for result, name in zip(results, names, strict=True):
-        top.comb += result.eq(getattr(source, name))
+    results = defaultdict(list)
+    for field in interface.fields_out:
+        results[field.port].append(result := migen.Signal((interface.width_of(field), True)))
+        top.comb += result.eq(getattr(source, field.name))
 
-    inner = {"clk": domain.clk, "rst": domain.rst, "m_axis_tdata": migen.Cat(*results)}
+    inner = {"clk": domain.clk, "rst": domain.rst}
+    inner |= {port: migen.Cat(*fields) for port, fields in results.items()}
     inner |= {"s_axis_tvalid": sink.valid, "s_axis_tready": sink.ready}
     inner |= {"m_axis_tvalid": source.valid & framed, "m_axis_tready": source.ready}
     for port in ports:
-        if port.group in (Group.PIN, Group.EVENT, Group.STATUS):
-            inner[port.name] = getattr(source if port.group == Group.STATUS else wrapper, port.name)
+        if port.group in (Group.PIN, Group.EVENT):
+            inner[port.name] = getattr(wrapper, port.name)
     for name in ("aw", "w", "b", "ar", "r") if design.build.bus else ():
         channel = getattr(wrapper.bus, name)
         roles = ["valid", "ready", *(role for role, _ in channel.description.payload_layout)]
@@ -55,9 +58,9 @@ def adapter(design, module):
     return str(platform.get_verilog(top, ios=set(outer.values()), name="adapter"))
 
 
-def test_the_wrapper_matches_the_model(design_with, litex_wrapper, play_vectors, tmp_path):
+def test_the_wrapper_matches_the_model(design_with, files_of, litex_wrapper, play_vectors):
     design = design_with("taps=7")
-    files = generate(design, output=tmp_path).files
+    files = files_of(design)
     module = litex_wrapper(files)
     assert files["verilog"] == module.VERILOG
     assert "PASS" in play_vectors(design, files, adapter(design, module))

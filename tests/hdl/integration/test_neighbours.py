@@ -42,8 +42,10 @@ def neighbour(folder, timescale):
 
 
 @either_order
-def test_the_core_and_its_wrappers_suit_a_timescale(design_with, complaints, order, tmp_path):
-    files = generate(design_with(), output=tmp_path).files
+def test_the_core_and_its_wrappers_suit_a_timescale(
+    design_with, files_of, complaints, order, tmp_path
+):
+    files = files_of(design_with())
     sources = [neighbour(tmp_path, TIMESCALE), files["verilog"], *map(files.get, WRAPPERS)]
     assert complaints(*sources[::order]) == ""
 
@@ -51,9 +53,9 @@ def test_the_core_and_its_wrappers_suit_a_timescale(design_with, complaints, ord
 @pytest.mark.signoff
 @either_order
 def test_what_litex_makes_of_its_wrapper_does_too(
-    design_with, complaints, litex_wrapper, order, tmp_path, request
+    design_with, files_of, complaints, litex_wrapper, order, tmp_path, request
 ):
-    files = generate(design_with(), output=tmp_path).files
+    files = files_of(design_with())
     platform = pytest.importorskip("litex.build.sim").SimPlatform("SIM", [])
     wrapper = litex_wrapper(files).AdaptiveFilter(platform)
     wrapper.cd_sys = domain = pytest.importorskip("migen").ClockDomain("sys")

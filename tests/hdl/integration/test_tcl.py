@@ -36,9 +36,9 @@ def calls_of(tool):
     return run
 
 
-def test_the_component_has_the_manifests_ports_and_the_wrappers(design_with, calls_of, tmp_path):
+def test_the_component_has_the_manifests_ports_and_the_wrappers(design_with, files_of, calls_of):
     design = design_with()
-    files = generate(design, output=tmp_path).files
+    files = files_of(design)
     calls, verilog = calls_of(files["quartus_component"]), files["quartus_wrapper"].read_text()
     ports = [(way[:-3].lower(), int(n), name) for _, name, _, way, n in calls["add_interface_port"]]
     declared = re.findall(r"(?m)^  (in|out)put +wire (?:\[(\d+):0\] )?(\w+)", verilog)

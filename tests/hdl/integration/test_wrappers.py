@@ -32,9 +32,9 @@ def adapter(design, flow, parameters=""):
 
 
 @every_flow
-def test_the_wrapper_matches_the_model(design_with, flow, play_vectors, tmp_path):
+def test_the_wrapper_matches_the_model(design_with, files_of, flow, play_vectors):
     design = design_with("taps=7")
-    files = generate(design, output=tmp_path).files
+    files = files_of(design)
     assert "PASS" in play_vectors(design, files, adapter(design, flow), files[f"{flow}_wrapper"])
 
 
@@ -91,10 +91,10 @@ def test_an_address_beyond_the_bank_is_no_alias(icarus, tmp_path):
     assert printed == ["0", "2", "2", f"0:{warmup}", "2:0", "2:0"]
 
 
-def test_vivado_is_told_of_every_interface(design_with, tmp_path):
+def test_vivado_is_told_of_every_interface(design_with, files_of):
     """As slang reads the attributes. UG994 wants X_INTERFACE_INFO on each port of an interface."""
     pyslang, design = pytest.importorskip("pyslang"), design_with()
-    files, compilation = generate(design, output=tmp_path).files, pyslang.ast.Compilation()
+    files, compilation = files_of(design), pyslang.ast.Compilation()
     for kind in ("verilog", "vivado_wrapper"):
         compilation.addSyntaxTree(pyslang.syntax.SyntaxTree.fromFile(str(files[kind])))
     (top,) = compilation.getRoot().topInstances
