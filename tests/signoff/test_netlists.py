@@ -10,8 +10,8 @@ from ssslms.sim.scenarios import catalogue
 from ssslms.synth.fpga.families import ECP5, ICE40
 from ssslms.synth.fpga.synthesis import cell_models
 
-# The smallest with block RAM and DSP blocks.
-DESIGN = Design(taps=32, architecture="folded", weight_access=False)
+# Small, with block RAM and DSP blocks.
+DESIGN = Design(taps=32, architecture="folded", weight_access=False, ram_style="block")
 SCENARIOS = [s for s in catalogue(DESIGN, length="quick") if s.name == "zero_crossing"]
 
 

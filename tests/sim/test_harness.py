@@ -79,6 +79,12 @@ def test_a_broken_rule_is_named(design, port, driver, complaint, simulator, tmp_
     assert any(re.match(rf"sample \d+, clock \d+: .*{complaint}", text) for _, text in found)
 
 
+def test_the_meter_is_held_to_its_model(simulator, tmp_path):
+    verilog = to_verilog(BANKED).replace("|within_6[1:0]", "within_6[1]")
+    _, text = next(failures(BANKED, verilog, simulator("icarus"), tmp_path))
+    assert re.search("the register at byte address 0x0*4[08] expected", text)
+
+
 @pytest.mark.parametrize("name", ["icarus", "verilator"])
 def test_only_the_power_up_test_sees_a_reliance_on_power_up_values(name, simulator, tmp_path):
     never = "  reg never;\n  initial begin\n    never = 1'b0;\n  end\n"
