@@ -28,6 +28,8 @@ def _blind(s: Scope, rule: Blind) -> Rows:
     between = f"{mean} >= {rule.opens} && {mean} < {rule.closes}"
     yield "lock held on a half-open eye", f"{locked} && {between}"
     yield "no lock on a half-open eye", f"{unlocked} && {between}"
+    if s.structure.idle:
+        yield "locked on an idle link", f"{locked} && {unit}.idle && {unit}.e != 0"
     yield "restart while locked", f"{unit}.restart && {unit}.locked"
     yield "training with no lock", f"{unlocked} && !{s.error}.acquiring"
 

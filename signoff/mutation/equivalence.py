@@ -21,10 +21,11 @@ _MOST_LANES_INSIDE = 2
 _RAM_QUALIFIERS = {"WR_ADDR": "WR_EN", "WR_DATA": "WR_EN"}
 _CORE_EXCUSE = "after a reset, the core's outputs are the same, and so is all that a RAM is given"
 _TAPS_EXCUSE = f"{_CORE_EXCUSE} or a tap uses; {ASSUMPTION}"
-# All that the prover knows of a product. A linked tap relies on it in a load or a read.
-_TIMES_ZERO = r"""
+# All that the prover knows of a product. It is zero if B is, on which a linked tap relies in a load
+# or a read; and it is not negative if the signs agree, as in a square.
+_PRODUCT_FACTS = r"""
 (* techmap_celltype = "$mul" *)
-module times_zero (A, B, Y);
+module product_facts (A, B, Y);
   parameter A_SIGNED = 0, B_SIGNED = 0, A_WIDTH = 1, B_WIDTH = 1, Y_WIDTH = 1;
   input [A_WIDTH-1:0] A;
   input [B_WIDTH-1:0] B;
@@ -34,7 +35,9 @@ module times_zero (A, B, Y);
     .A_SIGNED(A_SIGNED), .B_SIGNED(B_SIGNED),
     .A_WIDTH(A_WIDTH), .B_WIDTH(B_WIDTH), .Y_WIDTH(Y_WIDTH)
   ) multiplier (.A(A), .B(B), .Y(product));
-  assign Y = B ? product : 0;
+  wire whole = A_SIGNED && B_SIGNED && Y_WIDTH >= A_WIDTH + B_WIDTH;
+  wire positive = whole && A[A_WIDTH-1] == B[B_WIDTH-1];
+  assign Y = B ? product & ~(positive << Y_WIDTH - 1) : 0;
 endmodule
 """
 
@@ -124,7 +127,7 @@ def _qualifiers(design: Design) -> dict[str, str]:
 
 
 def _circuit(folder: Path, top: str, boxes: list[str], mutations: list[Mutation]) -> Circuit:
-    (folder / "zero.v").write_text(_TIMES_ZERO)
+    (folder / "facts.v").write_text(_PRODUCT_FACTS)
     script = [
         f"read_rtlil {SOUND_CORE}",
         *(mutation.selectable for mutation in mutations),
@@ -132,7 +135,7 @@ def _circuit(folder: Path, top: str, boxes: list[str], mutations: list[Mutation]
         f"setattr -set keep_hierarchy 1 {' '.join(boxes)}",
         f"hierarchy -top {top}",
         "flatten",
-        f"techmap -max_iter 1 -map zero.v {top}/t:$mul",
+        f"techmap -max_iter 1 -map facts.v {top}/t:$mul",
         f"rename -enumerate -pattern multiplier_% {top}/t:$mul",
         *(f"expose -evert {top}/{box}" for box in boxes),
         f"hierarchy -top {top}",

@@ -3,7 +3,7 @@
 Most registers are the same in both copies, and a model checker is slow to find that out. So the
 copies share every register that no run has yet shown to differ, and the proof must also show that
 both would give it the same next value. A counterexample to that is one more run. ABC alone gives
-up on some of a folded core's harmless mutants: docs/mutation.md has the figures.
+up on some of a folded core's harmless mutants: docs/signoff.md names them.
 """
 
 import random

@@ -1,4 +1,4 @@
-"""The regression's scenarios. docs/test-plan.md says what each one is for."""
+"""The regression's scenarios. docs/verification.md says what each one is for."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

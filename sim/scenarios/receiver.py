@@ -78,6 +78,11 @@ def _lock_levels(s: Script, rule: Blind) -> None:
     _silence(s)
     errors(closed / 8, averaged // 2)
     s.send_noise(s.landing + 2, train=0)
+    if idle := s.structure.idle:  # a locked core takes the error of an idle link more lightly
+        _silence(s)
+        errors(0, averaged // 2)
+        count = idle.period + idle.run + s.scaled(averaged // 2)
+        s.send(np.zeros(count), min(5 * closed, s.sample.max), freeze=1)
     _silence(s)
     if s.length != "quick":
         errors(closed / 4, averaged // 2)

@@ -47,7 +47,10 @@ def test_a_weak_regression_leaves_holes_and_fails(simulator):
 
 
 def test_the_plan_names_every_test_and_no_other():
-    plan = (Path(__file__).parents[2] / "docs/test-plan.md").read_text()
-    rows = [line.split("|") for line in plan.partition("## Functional")[0].splitlines()]
+    plan = (Path(__file__).parents[2] / "docs/verification.md").read_text()
+    rows = [
+        line.split("|")
+        for line in plan.partition("## The tests")[2].partition("\n## ")[0].splitlines()
+    ]
     named = {name for row in rows if len(row) > 3 for name in re.findall(r"`(\w+)`", row[-2])}
     assert named == {*ENTRIES, *TAP_TESTS, "own_signals"}
