@@ -35,7 +35,17 @@ def reduced_size(design: Design, smaller: Design) -> str | None:
     narrower = f", {bits}-bit weights" * (bits != design.formats.weight.bits)
     path = smaller.secondary_path
     shorter = f", a secondary path of {len(path)}" * (path != design.secondary_path)
-    return f"{taps} tap{'s' * (taps > 1)}{on_lanes}{narrower}{shorter}"
+    beat = smaller.samples_per_clock
+    slower = f", {beat} samples a clock" * (beat != design.samples_per_clock)
+    return f"{taps} tap{'s' * (taps > 1)}{on_lanes}{narrower}{shorter}{slower}"
+
+
+def with_short_beats(design: Design, samples: int) -> Design:
+    """At most so many samples a clock, and as many beats to a turn as before."""
+    if design.samples_per_clock <= samples:
+        return design
+    beats = design.update_period // design.samples_per_clock
+    return design.replace(samples_per_clock=samples, update_every=beats * samples)
 
 
 def narrowed(design: Design) -> Design:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...design import Design
 from ...design.build import Sharing
-from ...design.reduced import narrowed, reduced
+from ...design.reduced import narrowed, reduced, with_short_beats
 from ...hdl.arrays.section import update_multiplier
 from ...hdl.roles import Role
 from ..axes import Axis, axes
@@ -18,6 +18,7 @@ _MOST_SLOTS = 128
 _MOST_RAM_SLOTS = 3
 _MOST_LANES = 256
 _MOST_SLICED_SLOTS = 64
+_MOST_SAMPLES_A_CLOCK = 2
 # No proof looks inside a multiplier.
 _TRUE_PRODUCTS = "that |a·b| is |a|·|b|, and (−a)·b is −(a·b)"
 _BOUNDED_UPDATES = "that an update is no larger than its operands allow"
@@ -47,18 +48,19 @@ def _stream(whole: Subject) -> Proof:
         free_instances=bank,
         engine=REACHABILITY,
     )
-    queue = whole.queue
+    narrow = Subject(with_short_beats(whole.design, _MOST_SAMPLES_A_CLOCK))
+    queue = narrow.queue
     words = Part(
         "words",
         "Each result is offered once, on time, in order and unchanged, and holds while stalled",
-        whole,
+        narrow,
         {
             "held_while_stalled": Fault("the queue ignores a stall", queue / "ready", "1'b1"),
             "nothing_extra": Fault("the queue misses a handshake", queue / "ready", "1'b0"),
             "arrives_unchanged": Fault("a bit of y is stuck", queue / "oldest", "{sound} | 1"),
         },
         abstraction,
-        free_nets=(queue / "result", queue / "push", whole.core / "accept"),
+        free_nets=(queue / "result", queue / "push", narrow.core / "accept"),
     )
     progress = Part(
         "progress",

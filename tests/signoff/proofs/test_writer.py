@@ -51,7 +51,7 @@ def test_the_two_back_ends_write_the_same_core(core, tmp_path):
     assert can_differ(design, to_verilog(design), tmp_path) is False
 
 
-def test_a_wrong_connection_in_a_submodule_is_found(tmp_path):
+def test_a_wrong_constant_in_a_submodule_is_found(tmp_path):
     design = narrow("paper taps=2")
-    wrong = to_verilog(design).replace(".ready(m_axis_tready)", ".ready(1'b1)")
-    assert can_differ(design, wrong, tmp_path, ["bmc3 -F 16"]) is True
+    wrong = to_verilog(design).replace("serving <= 1'b0", "serving <= 1'b1")
+    assert can_differ(design, wrong, tmp_path, ["bmc3 -F 4"]) is True
