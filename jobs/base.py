@@ -216,14 +216,14 @@ class Job(ABC):
         """Why the taps should move."""
         needed, start = analysis.needed, window_start(self.design)
         message = (
-            f"the echo lies at delays of {needed.start:,} to {needed.end - 1:,} samples, and the "
+            f"the path lies at delays of {needed.start:,} to {needed.end - 1:,} samples, and the "
             f"taps cover {start:,} to {start + self.lines.taps - 1:,}"
         )
         early = analysis.arrivals and analysis.arrivals.peak < 0
         return message + " (d comes before x: are they swapped?)" * bool(early)
 
     def describe(self, delay: Delay) -> str:
-        found = f"the echo is at {delay.first} to {delay.last} samples, strongest at {delay.peak}"
+        found = f"the path is at {delay.first} to {delay.last} samples, strongest at {delay.peak}"
         if delay.reference_delay:
             return f"{found}; reference_delay = {delay.reference_delay} fits"
         return f"{found}; bulk_delay = {delay.bulk_delay} fits"
