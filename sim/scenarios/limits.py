@@ -6,7 +6,7 @@ import numpy as np
 
 from ...design import Format
 from ...design.structure import BackedOff, Normalised
-from ...signals.scenario import ClearFlags, Read, Restart
+from ...signals.scenario import ClearFlags, Load, Read, Restart
 from .script import Codes, Script
 
 _MOST_SUMMED_TAPS = 256
@@ -123,8 +123,8 @@ def extreme_operands(s: Script) -> None:
 
     # The lowest weight times the lowest sample is the one product that outgrows the update path.
     s.load_all(0)
-    for d in (s.sample.min, s.sample.max - 1):
-        s.load(0, s.weight.min)
+    for address, d in product(range(s.lines.parts), (s.sample.min, s.sample.max - 1)):
+        s.add(Load(address, s.weight.min))
         s.send([s.sample.min], d, warmup=0, lms_period=0)
         s.send(np.zeros(s.landing), 0, freeze=1)
         s.read_some()
