@@ -5,6 +5,7 @@ hardware, which leaves seconds.
 """
 
 import sys
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from _synth import verdict
 from convergence import misalignments
 from ssslms.common.process import workers
 from ssslms.golden.compiled import CompiledModel
+from ssslms.golden.lms_variants import LmsVariant
 from ssslms.hdl.export import export
 from ssslms.report.terminal import print_table
 from ssslms.signals import channels, metrics, stimuli
@@ -57,11 +59,10 @@ def mean_db(decibels):
 
 def floating_sign_error(design, x, d, at):
     """The weights after each count of samples in `at`, by w += μ·sign(e)·x with no delay."""
-    lines = np.lib.stride_tricks.sliding_window_view(np.pad(x, (design.taps - 1, 0)), design.taps)
-    w, kept = np.zeros(design.taps), []
-    for count, (line, wanted) in enumerate(zip(lines[:, ::-1], d, strict=True), 1):
-        w = w + design.steps.mu_lms * np.sign(wanted - w @ line) * line
-        kept += [w] * (count in at)
+    reference, kept = LmsVariant(design.taps, design.steps.mu_lms, signs="error"), []
+    for start, stop in pairwise([0, *at]):
+        reference.process(x[start:stop], d[start:stop])
+        kept.append(reference.weights)
     return kept
 
 
@@ -75,7 +76,7 @@ def against_floating_point(case, count=5):
         d = channels.received(rng, x, response, 40)
         codes = (stimuli.to_codes(signal, design.formats.sample) for signal in (x, d))
         fixed = CompiledModel(design).trace(*codes, at)[1] * design.formats.weight.lsb
-        floating = floating_sign_error(design, x, d, set(at))
+        floating = floating_sign_error(design, x, d, at)
         ends.append(
             [
                 mean_db([metrics.misalignment_db(w, response) for w in run])
