@@ -71,7 +71,7 @@ class Model(BitExactModel):
         status = lms_step, self.protecting, self._receiver.locked
 
         error, refusals = self._receiver.learn(y, e, d, mu_lms, control)
-        filtered, update = Filtered(self._weights, update_x, terms, y[0], e[0]), None
+        filtered, update = Filtered(self._weights, update_x, terms, y[0], error[0]), None
         if not control["freeze"]:
             update = self._update(filtered, error, control, lms_step)
             self._schedule.advance(control)

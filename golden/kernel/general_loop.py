@@ -105,7 +105,9 @@ def _learn(
     target_i, target_q = y[0] + i, y[1] + q
     if control.turn:
         symbol = target_i + (target_q << 32)
-        is_idle = len(core.idle.symbols) > 0 and idle.is_idle(core.idle, core.state[0].idle, symbol)
+        is_idle = len(core.idle.symbols) > 0 and idle.is_idle(
+            core.idle, core.state[0].idle, symbol, 1
+        )
         if is_idle:
             i = q = 0
         if general.blind.modulus:

@@ -22,9 +22,11 @@ def lower(structure: Structure) -> Rule:
 
 
 @inlined
-def is_idle(rule: Rule, state: Any, symbol: int) -> bool:
-    """Whether it was before this symbol, which is then taken in."""
+def is_idle(rule: Rule, state: Any, symbol: int, turn: int) -> bool:
+    """Whether it was before this symbol, which is then taken in if it has its turn."""
     idle, oldest = state.repeats == rule.run, np.uint64(state.oldest)
+    if not turn:
+        return bool(idle)
     state.repeats = min(state.repeats + 1, rule.run) * (rule.symbols[oldest] == symbol)
     rule.symbols[oldest] = symbol
     state.oldest = state.oldest + 1 if state.oldest + 1 < len(rule.symbols) else 0

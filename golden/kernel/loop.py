@@ -68,8 +68,8 @@ def _samples(core: Core, block: Block, start: int, end: int) -> None:
         block.y[n], block.e[n] = y, e
         if core.error.kind == errors.SLICED:
             block.decision[n] = decision
-            if len(core.idle.symbols) and control.turn:
-                e = 0 if idle.is_idle(core.idle, state.idle, y + e) else e
+            if len(core.idle.symbols) and idle.is_idle(core.idle, state.idle, y + e, control.turn):
+                e = 0
         update.mu_e = update.leak_turn = 0
         if not control.freeze:
             mu_e = steps.mu_e(core, x, e, schedule.mu(state.schedule, control, lms_step), lms_step)

@@ -102,3 +102,12 @@ def test_both_take_the_same_logarithm_on_each_side_of_every_step():
     steps = {top << octave >> 5 for top in range(32, 64) for octave in range(63)}
     for value in (step - below for step in steps for below in (0, 1)):
         assert compiled(value) == log2(value)
+
+
+@pytest.mark.parametrize("update_every", [1, 3])
+def test_both_give_the_protection_no_error_on_an_idle_link(update_every):
+    keys = {"job": None, "taps": 3, "slicer_levels": [-0.25, 0.25], "dc_block": False}
+    design = load_design("echo").replace(**keys, update_every=update_every)
+    x = np.random.default_rng(0).integers(4000, 9000, 500)
+    d = np.where(np.arange(500) % 150 < 100, 8192, x)
+    run_both(Model(design), CompiledModel(design), x, d, [])
