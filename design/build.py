@@ -123,6 +123,11 @@ class Parallel(Array):
 
 
 @dataclass(frozen=True)
+class Linked(Parallel):
+    """Its taps' load muxes form a tree, which also carries a weight out for a read."""
+
+
+@dataclass(frozen=True)
 class Pipelined(Array):
     """A section for every tap, and a register after every stage."""
 
@@ -134,12 +139,6 @@ class Pipelined(Array):
     name, overlapped, typical_clock_mhz = "pipelined", True, 100.0
     write_stages = ("fan_out", "write")
     queue_stages: ClassVar[tuple[str, ...]] = ("queue",)
-
-    @property
-    def label(self) -> str:
-        return self.name + f" at {self.samples_per_clock} samples a clock" * (
-            self.samples_per_clock > 1
-        )
 
     @property
     def samples_per_beat(self) -> int:
@@ -168,6 +167,15 @@ class Pipelined(Array):
 
     def _around(self, product: str) -> tuple[str, ...]:
         return (*["pre_add"] * self.pre_adds, product, *["combine"] * self.combines)
+
+
+@dataclass(frozen=True)
+class Wide(Pipelined):
+    """Several samples a clock, each with a filter multiplier in every tap."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} at {self.samples_per_clock} samples a clock"
 
 
 class LaneStage(IntEnum):

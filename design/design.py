@@ -2,6 +2,7 @@
 
 import difflib
 import math
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -20,6 +21,7 @@ from ..common.errors import InputError
 from .blind import centre_spike
 from .build import Build, RamStyle, Timing
 from .combinations import MAX_TAPS, check_combinations
+from .feedback import MOST_FEEDBACK_TAPS
 from .formats import Format, Formats, derive_formats
 from .interface import Interface, derive_interface
 from .kalman import kalman_formats, kalman_guard_bits
@@ -147,7 +149,7 @@ class Design(BaseModel):
     slicer_levels: tuple[Annotated[Real, Field(ge=-1, le=1)], ...] = Field((), max_length=64)
     """An equaliser's symbol values: while train is low, the nearest to y replaces d. With
     complex, those of each axis."""
-    feedback_taps: Whole = Field(0, ge=0, le=32)
+    feedback_taps: Whole = Field(0, ge=0, le=MOST_FEEDBACK_TAPS)
     """Taps, up to 32, on past decisions, or on d while training."""
     blind: bool = False
     """Adapt with no reference until the eye opens, and again if it closes."""
@@ -414,3 +416,11 @@ def _explain(error: ValidationError) -> str:
     if fault["type"] == "value_error":
         return f"{key}: {reason}"
     return f"{key} = {fault['input']!r:.40}: {reason}"
+
+
+def valid(make: Callable[[], Design]) -> Design | None:
+    """The design, or None where its keys do not go together."""
+    try:
+        return make()
+    except InputError:
+        return None

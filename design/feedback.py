@@ -11,6 +11,7 @@ from .steps import plain_lms_step, stable_loop_gain, stable_steps, symbol_rms
 if TYPE_CHECKING:
     from .design import Design
 
+MOST_FEEDBACK_TAPS = 32
 _BOLDNESS = 3
 """The symbols' level is known, so their step needs no margin for it. The bolder it is beside that
 of the taps on x, the more of the channel's tail it takes, and the less noise those raise."""

@@ -16,11 +16,13 @@ from .build import (
     Filtered,
     Folded,
     LateSkipping,
+    Linked,
     Parallel,
     Pipelined,
     Sharing,
     Signed,
     Skipping,
+    Wide,
 )
 from .carrier import lower_carrier
 from .feedback import lower_feedback
@@ -102,10 +104,12 @@ def lower_build(design: Design) -> Build:
 def _array(design: Design) -> Array:
     taps = design.total_taps
     if design.architecture == "parallel":
-        return Parallel(taps, 1)
+        # A skipping core's late update may still be in the weight adder when a read comes.
+        return (Linked if design.weight_access and not design.skip_updates else Parallel)(taps, 1)
     if design.architecture == "pipelined":
         pre_adds = design.complex and design.update == "lms"
-        return Pipelined(taps, 1, design.samples_per_clock, pre_adds, combines=design.complex)
+        kind = Wide if design.samples_per_clock > 1 else Pipelined
+        return kind(taps, 1, design.samples_per_clock, pre_adds, combines=design.complex)
     # A lane hands a whole symbol's samples on to the next.
     depth = max(math.ceil(taps / design.lanes), design.samples_per_symbol)
     lanes = math.ceil(taps / depth)

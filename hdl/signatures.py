@@ -6,7 +6,7 @@ A part declares only the members that it uses, so that no port of the Verilog is
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from amaranth import Module, Shape
+from amaranth import Module, Shape, Value
 from amaranth.lib.wiring import In, Out, Signature, connect
 from amaranth.utils import ceil_log2
 
@@ -120,6 +120,11 @@ def event(structure: Structure, weight_access: bool) -> Signature:
     return Signature(
         {"restart": Out(1), "flush": Out(1), **(access if weight_access else {}), "done": In(1)}
     )
+
+
+def replacing(event: Any) -> Value:
+    """Those of an `event`'s strobes that give weights new values."""
+    return event.restart | event.load if "load" in event.signature.members else event.restart
 
 
 def outputs(**shapes: Shape | int) -> Signature:

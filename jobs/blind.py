@@ -33,7 +33,7 @@ class Blind(Receive):
     def scored(self, outputs: Outputs, wanted: Values) -> tuple[Values, Values]:
         """Until it locks, it has nothing to say."""
         y = iq.joined(outputs.y) * outputs.locked
-        wanted = wanted * (max(slicer_of(self.design).levels) / (iq.peak(wanted) or 1))
+        wanted = iq.with_peak(wanted, max(slicer_of(self.design).levels))
         found = resolve(y[len(y) // 2 :], wanted, len(y) // 2)
         if not found:
             return y, wanted

@@ -203,7 +203,7 @@ class KalmanStep(NormalisedStep):
         return {"path_drift": drift} | (super().paced(1, 1) if own_steps else {})
 
     def why_paced(self, keys: dict[str, Any]) -> str:
-        if (drift := keys["path_drift"]) == self.design.path_drift:
+        if (drift := keys.get("path_drift", self.design.path_drift)) == self.design.path_drift:
             return "the steps that were set do worse than the derived ones"
         pace = "faster" if drift > self.design.path_drift else "more slowly"
         return f"the path changes {pace} than the step allows for"

@@ -50,3 +50,8 @@ def peak(values: Values) -> float:
 def clipped(values: Values) -> Values:
     """To full scale on each axis, as a converter would."""
     return by_part(lambda part: part.clip(-1, 1), values)
+
+
+def with_peak(values: Values, size: float) -> Values:
+    """Scaled so that their `peak` is `size`, unless they are all zero."""
+    return values * (size / (peak(values) or 1))

@@ -14,7 +14,9 @@ from .wide import Wide
 
 _ARRAYS: dict[type[kinds.Array], type[Array]] = {
     kinds.Parallel: Parallel,
+    kinds.Linked: Linked,
     kinds.Pipelined: Pipelined,
+    kinds.Wide: Wide,
     kinds.Folded: Folded,
     kinds.Emphasised: Emphasised,
     kinds.Filtered: Filtered,
@@ -24,8 +26,4 @@ _ARRAYS: dict[type[kinds.Array], type[Array]] = {
 
 
 def array_class(build: kinds.Build) -> type[Array]:
-    if build.array.samples_per_beat > 1:
-        return Wide
-    array = _ARRAYS[type(build.array)]
-    # A late update may still be in the weight adder when a read comes.
-    return Linked if array is Parallel and build.weight_access and not build.updates_late else array
+    return _ARRAYS[type(build.array)]

@@ -37,9 +37,14 @@ class Folded(Array):
     section = Lane
     last_ram_stage = Stage.TERM
 
+    @property
+    def finished(self) -> Value:
+        """The strobe after which the next sample may come."""
+        return self.mu_e.valid
+
     def occupancy(self, m: Module, accept: Value, loop: StageNames) -> tuple[Value, Value | None]:
         in_flight = Signal()
-        m.d.sync += in_flight.eq(accept | (in_flight & ~self.mu_e.valid))
+        m.d.sync += in_flight.eq(accept | (in_flight & ~self.finished))
         return in_flight, in_flight
 
     def elaborate(self, platform: Any) -> Module:

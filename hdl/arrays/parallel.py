@@ -130,9 +130,9 @@ class Parallel(Array):
             signatures.feed(m, next(fanned_out), signatures.view(tap, shared.signature.flip()))
             if preloaded:
                 m.d.comb += tap.initial_weight.eq(initial)
-        self.chain(m, stages, taps, "x", self.samples.x)
+        self.wire_x(m, stages, taps)
         if has_second_line(structure, kind):
-            self.chain(m, stages, taps, "second", self.second_samples(m))
+            self._chain(m, stages, taps, "second", self.second_samples(m), Role.REGRESSOR_STORE)
 
         m.d.comb += self.sum.valid.eq(stages.valid("valid", self.samples.start, *self.stages))
         terms = zip(*(signatures.in_beat(tap, "term") for tap in taps), strict=True)
@@ -145,25 +145,28 @@ class Parallel(Array):
         if structure.step.needs_magnitudes:
             self._sum_magnitudes(m, stages, taps)
 
-        done = valid_pipeline(m, "replacing", self.replacing, kind.write_stages)[-1]
+        replacing = signatures.replacing(self.event)
+        done = valid_pipeline(m, "replacing", replacing, kind.write_stages)[-1]
         if self.build.weight_access:
             done |= self.access_weights(m, stages, taps)
         m.d.comb += self.event.done.eq(done)
         return m
 
-    @property
-    def replacing(self) -> Value:
-        """A strobe that gives weights new values."""
-        restart = self.event.restart
-        return restart | self.event.load if self.build.weight_access else restart
+    def wire_x(self, m: Module, stages: Stages, taps: Sequence[Any]) -> None:
+        self._chain(m, stages, taps, "x", self.samples.x, Role.DELAY_LINE)
 
-    def chain(
-        self, m: Module, stages: Stages, taps: Sequence[Any], name: str, entering: Sequence[Value]
+    def _chain(
+        self,
+        m: Module,
+        stages: Stages,
+        taps: Sequence[Any],
+        name: str,
+        entering: Sequence[Value],
+        role: Role,
     ) -> None:
         """Wires one kind of delay line. A tap's register holds its sample for the next beat, in
         which that is as much older as a beat has samples."""
         lines = self.structure.lines
-        role = Role.DELAY_LINE if name == "x" else Role.REGRESSOR_STORE
         heads = [
             stages.carry(f"{name}_{n}", x, "fan_out", role=role) for n, x in enumerate(entering)
         ]

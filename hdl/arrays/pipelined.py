@@ -109,7 +109,10 @@ class Pipelined(Parallel):
         queue = add_block(m, Role.UPDATE_QUEUE, UpdateQueue(self.structure, self.build.array))
         signatures.feed(m, self.mode, queue.mode)
         signatures.feed(m, self.mu_e, queue.mu_e)
-        m.d.comb += [queue.start.eq(self.samples.start), queue.drop.eq(self.replacing)]
+        m.d.comb += [
+            queue.start.eq(self.samples.start),
+            queue.drop.eq(signatures.replacing(self.event)),
+        ]
         due = {name: value for (name,), _, value in queue.due.signature.flatten(queue.due)}
         if slots := history_slots(self.structure, self.build):
             due["slot"] = slot = Signal(range(slots), name="history_slot")

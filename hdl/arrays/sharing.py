@@ -13,10 +13,11 @@ from ...design import build as kinds
 from ...design.build import Build
 from ...design.build import LaneStage as Stage
 from ...design.structure import Structure
+from .. import signatures
 from ..fixed import drop_bits, wire
 from ..multiplier import Multiplier
 from ..roles import Role, add_block
-from ..stages import StageNames, valid_pipeline
+from ..stages import valid_pipeline
 from ..words import joined, split
 from .folded import Folded, Pass
 from .lane import MULTIPLIER_STAGES, Lane, port_of
@@ -111,10 +112,9 @@ class Sharing(Folded):
     def ports(self) -> dict[str, Any]:
         return super().ports() | {"sliced": Out(1)}
 
-    def occupancy(self, m: Module, accept: Value, loop: StageNames) -> tuple[Value, Value | None]:
-        in_flight = Signal()
-        m.d.sync += in_flight.eq(accept | (in_flight & ~self.sliced))
-        return in_flight, in_flight
+    @property
+    def finished(self) -> Value:
+        return self.sliced
 
     @property
     def _kind(self) -> kinds.Sharing:
@@ -130,8 +130,7 @@ class Sharing(Folded):
         with m.If(begins):
             m.d.sync += [number.eq(1), waiting.eq(self.mode.adapt), self._lands.eq(0)]
         # Once it `lands`, the update counts as part of the weights, and a load no longer drops it.
-        restart = self.event.restart
-        with m.If(restart | self.event.load if self.build.weight_access else restart):
+        with m.If(signatures.replacing(self.event)):
             m.d.sync += waiting.eq(0)
 
         depth = self._kind.taps_per_section

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from amaranth import Module, Mux, Signal, Value
+from amaranth import Module, Mux, Signal
 
 from .. import signatures
 from ..roles import Role, attributes
@@ -15,17 +15,13 @@ class Wide(Pipelined):
     """The taps, with an adder tree for each sample of a beat and the updates in flight. Each pair
     of taps has its own copy of the stretch of delay line that it multiplies."""
 
-    def chain(
-        self, m: Module, stages: Stages, taps: Sequence[Any], name: str, entering: Sequence[Value]
-    ) -> None:
+    def wire_x(self, m: Module, stages: Stages, taps: Sequence[Any]) -> None:
         """One register would feed as many taps as a beat has samples, and the wires to their
         multipliers would then set the clock."""
-        if name != "x":
-            return super().chain(m, stages, taps, name, entering)
         lines, attrs = self.structure.lines, {"keep": 1} | attributes(Role.DELAY_LINE)
         for channel in range(lines.inputs):
             own = taps[channel * lines.taps :][: lines.taps]
-            newest, copies = entering[channel :: lines.inputs][::-1], {}
+            newest, copies = self.samples.x[channel :: lines.inputs][::-1], {}
             for place, tap in enumerate(own):
                 for back, port in enumerate(signatures.in_beat(tap, "x_in")[::-1]):
                     group, age = place // NEIGHBOURS, place + back * lines.samples_per_symbol

@@ -190,7 +190,7 @@ class DecisionFeedback(wiring.Component):
         adapts = Signal(rule.update_delay)
         with m.If(self.start):
             m.d.sync += adapts.eq(Cat(self.adapt, adapts))
-        with m.If(self.event.restart | self.event.load if self._access else self.event.restart):
+        with m.If(signatures.replacing(self.event)):
             m.d.sync += adapts.eq(0)
         lands, restarts = wire(m, "lands", self.start & adapts[-1]), self.event.restart
         if blind:

@@ -59,6 +59,10 @@ class Capture:
     def with_d_from(self, start: int | None) -> "Capture":
         return Capture(self._whole.with_d_from(start))
 
+    def first_input(self, design: Design) -> Values:
+        """Sample by sample, however many a symbol has."""
+        return self.x.reshape(-1, design.structure.lines.inputs)[:, 0]
+
     def fitting_rms(self, design: Design) -> float:
         return step_behaviour(design).fitting_rms(self._meter(design))
 

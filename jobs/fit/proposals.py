@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from ...signals import iq
 from ...signals.metrics import energy
 from ..delays import delay_keys, window_start
 from ..results import Advice
+from ..step_rules import step_behaviour
 from . import diagnoses
 from .analysis import Analysis
 from .capture import FINEST_BITS, Capture
@@ -22,7 +23,7 @@ WINDOW_KEYS = {"taps", "bulk_delay", "reference_delay"}
 # Rounding may add this share to the error.
 ROUNDING_SHARE = 0.1
 # For the overshoot while it converges, and for a path that is louder another day.
-WEIGHT_HEADROOM = 1.5
+_WEIGHT_HEADROOM = 1.5
 # A recording this long gives the DC blocker ample time.
 _SETTLING_SECONDS = 4
 
@@ -35,6 +36,9 @@ class Change:
     costs: bool = True
     """Whether it must earn its place. If not, it need only do no harm."""
 
+    def leaving(self, keys: Collection[str]) -> "Change":
+        return replace(self, settings={k: v for k, v in self.settings.items() if k not in keys})
+
     def without_settings(self) -> "Change":
         return Change(self.topic, f"{self.reason}, though it does no worse for that", costs=False)
 
@@ -45,6 +49,25 @@ class Change:
 
 def settings_of(changes: Iterable[Change]) -> Settings:
     return {key: value for change in changes for key, value in change.settings.items()}
+
+
+def what_alters(given: Design, changes: list[Change]) -> list[Change]:
+    """Each with only the keys that it alters, and that no later one sets."""
+    own, final = given.model_dump(mode="json"), []
+    for number, change in enumerate(changes):
+        unaltered = [key for key, value in change.settings.items() if own[key] == value]
+        final.append(change.leaving([*unaltered, *settings_of(changes[number + 1 :])]))
+    return [change for change in final if change.settings]
+
+
+def steps(design: Design, paced: Settings, keep: Collection[str]) -> Iterator[Change]:
+    if free := {key: value for key, value in paced.items() if key not in keep}:
+        yield Change("steps", step_behaviour(design).why_paced(free), free)
+
+
+def guard_bits(bits: int) -> Change:
+    reason = "adaptation stalls, since its updates round to zero"
+    return Change("stall", reason, {"guard_bits": bits})
 
 
 def sample_rate(capture: Capture, design: Design) -> Iterator[Change]:
@@ -130,25 +153,33 @@ def words(analysis: Analysis, design: Design, keep: Collection[str]) -> Iterator
         weights = analysis.needed.weights
 
     # d and y are each rounded, and x's rounding comes through the weights.
-    lsb = math.sqrt(12 * allowed / design.parts / (2 + energy(weights)))
-    bits = min(1 + math.ceil(-math.log2(lsb)), FINEST_BITS)
-    if bits > design.sample_bits:
-        reason = f"rounding to {design.sample_bits} bits is louder than the signals' own noise"
-        yield Change("resolution", reason, {"sample_bits": bits})
-
-    peak = iq.peak(weights)
-    integer = min(max(1 + math.ceil(math.log2(WEIGHT_HEADROOM * peak + 1e-9)), 1), 8)
-    own_integer = design.weight_int_bits
-    if "weight_int_bits" in keep:
-        integer = own_integer
-    if integer > own_integer:
-        reason = (
-            f"the largest weight is {peak:.2g}, and the range ends at ±{2 ** (own_integer - 1)}"
-        )
-        yield Change("rail", reason, {"weight_int_bits": integer}, costs=False)
+    yield from resolution(design, allowed / (2 + energy(weights)))
+    peak, own_integer = iq.peak(weights), design.weight_int_bits
+    integer = own_integer if "weight_int_bits" in keep else _integer_bits(peak)
+    if "weight_int_bits" not in keep:
+        yield from (replace(change, costs=False) for change in weight_range(design, peak))
     power = design.parts * design.taps * float(np.sum(np.var(analysis.x[rows], 0))) + 1e-30
     fraction = math.ceil(-math.log2(math.sqrt(3 * allowed / power)))
     if fraction > design.weight_bits - max(integer, own_integer):
         wider = {"weight_bits": min(max(integer + fraction, design.weight_bits), 32)}
         reason = f"the weights need {fraction} bits below the point, and reach only {peak:.2g}"
         yield Change("precision", reason, {"weight_int_bits": integer} | wider)
+
+
+def resolution(design: Design, allowed: float) -> Iterator[Change]:
+    """`allowed` is the power that rounding a sample may add to it."""
+    lsb = math.sqrt(12 * allowed / design.parts)
+    if (bits := min(1 + math.ceil(-math.log2(lsb)), FINEST_BITS)) > design.sample_bits:
+        reason = f"rounding to {design.sample_bits} bits is louder than the signals' own noise"
+        yield Change("resolution", reason, {"sample_bits": bits})
+
+
+def weight_range(design: Design, peak: float) -> Iterator[Change]:
+    if (integer := _integer_bits(peak)) > design.weight_int_bits:
+        limit = 2 ** (design.weight_int_bits - 1)
+        reason = f"the largest weight is {peak:.2g}, and the range ends at ±{limit}"
+        yield Change("rail", reason, {"weight_int_bits": integer})
+
+
+def _integer_bits(peak: float) -> int:
+    return min(max(1 + math.ceil(math.log2(_WEIGHT_HEADROOM * peak + 1e-9)), 1), 8)

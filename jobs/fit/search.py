@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...common.errors import InputError
-from ...design import Design
+from ...design import Design, valid
 from ...design.adaptation import why_not_adaptive
 from ...design.precision import MOST_GUARD_BITS
 from ..step_rules import step_behaviour
 from . import proposals
 from .judge import Judge, Outcome
-from .proposals import WINDOW_KEYS, Change, Settings, settings_of
+from .proposals import WINDOW_KEYS, Change, settings_of
 
 NEAR_DB = 1.5
 """A core this close to the best fixed filter is left as it is."""
@@ -52,7 +51,8 @@ class Search:
         """The changes, each with only the keys that it alters, which no later one alters again."""
         plan = self._paced(self._proposed())
         plan = self._pruned(self._resized(self._with_best_rule(plan)))
-        return self._changes(self._with_room_to_track(plan) if self._smallest else plan)
+        plan = self._with_room_to_track(plan) if self._smallest else plan
+        return proposals.what_alters(self._given, self._completed(plan))
 
     def _proposed(self) -> Plan:
         analysis, keep = self._analysis, self._keep
@@ -64,9 +64,8 @@ class Search:
     def _with(self, plan: Plan, changes: Iterable[Change]) -> Plan:
         """Without the keys to keep, and without a change that makes no design."""
         for change in changes:
-            settings = {k: v for k, v in change.settings.items() if k not in self._keep}
-            longer = plan.including(replace(change, settings=settings))
-            if settings and self._design(longer):
+            free = change.leaving(self._keep)
+            if free.settings and self._design(longer := plan.including(free)):
                 plan = longer
         return plan
 
@@ -172,49 +171,22 @@ class Search:
         faster = replace(plan, pace=(plan.pace or 1) * math.sqrt(2))
         return self._better(plan, faster, -_WORTH_HARDWARE_DB)
 
-    def _changes(self, plan: Plan) -> list[Change]:
-        base, steps, guard = self._base(plan), *self._further(plan)
-        behaviour = step_behaviour(base)
-        changes = [*plan.changes]
-        if steps:
-            changes.append(Change("steps", behaviour.why_paced(steps), steps))
-        if guard:
-            changes.append(
-                Change("stall", "adaptation stalls, since its updates round to zero", guard)
-            )
-        own = self._given.model_dump(mode="json")
-        taken: set[str] = set()
-        final: list[Change] = []
-        for change in reversed(changes):
-            settings = {k: v for k, v in change.settings.items() if k not in taken and own[k] != v}
-            taken |= change.settings.keys()
-            if settings:
-                final.insert(0, replace(change, settings=settings))
-        return final
+    def _completed(self, plan: Plan) -> list[Change]:
+        """Its changes, and then those of the steps and the guard bits."""
+        base, changes = self._base(plan), [*plan.changes]
+        if plan.pace:
+            paced = step_behaviour(base).paced(plan.pace, plan.balance)
+            changes += proposals.steps(base, paced, self._keep)
+        if plan.guard_bits and "guard_bits" not in self._keep:
+            own = self._given.replace(**settings_of(changes)).guard_bits
+            changes.append(proposals.guard_bits(min(own + plan.guard_bits, MOST_GUARD_BITS)))
+        return changes
 
     def _base(self, plan: Plan) -> Design:
         return self._given.replace(**settings_of(plan.changes))
 
-    def _further(self, plan: Plan) -> tuple[Settings, Settings]:
-        """The steps and the guard bits."""
-        base, steps, guard = self._base(plan), {}, {}
-        if plan.pace:
-            paced = step_behaviour(base).paced(plan.pace, plan.balance)
-            steps = {key: value for key, value in paced.items() if key not in self._keep}
-        if plan.guard_bits and "guard_bits" not in self._keep:
-            guard = {
-                "guard_bits": min(
-                    base.replace(**steps).guard_bits + plan.guard_bits, MOST_GUARD_BITS
-                )
-            }
-        return steps, guard
-
     def _design(self, plan: Plan) -> Design | None:
-        try:
-            steps, guard = self._further(plan)
-            return self._base(plan).replace(**steps, **guard)
-        except InputError:
-            return None
+        return valid(lambda: self._given.replace(**settings_of(self._completed(plan))))
 
     def _outcome(self, plan: Plan) -> Outcome | None:
         design = self._design(plan)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...common.errors import InputError
+from ...design import valid
 from ...design.adaptation import why_not_adaptive
 from ...design.presets import EXAMPLE_PATH
 from ...signals.alignment import find_arrivals
@@ -67,9 +67,7 @@ def _merit(scores: Scores) -> float:
 
 
 def _tried(job: Job, run: Scores, changes: list[Change]) -> Scores | None:
-    try:
-        design = job.design.replace(**settings_of(changes))
-    except InputError:
+    if not (design := valid(lambda: job.design.replace(**settings_of(changes)))):
         return None
     playback = replace(run.playback, samples=min(run.playback.samples, TRIAL_SAMPLES))
     return job.scores(design, playback).finished()

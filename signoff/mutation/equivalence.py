@@ -5,8 +5,7 @@ from pathlib import Path
 
 from ...common.progress import progress
 from ...design import Design
-from ...hdl.arrays import array_class
-from ...hdl.arrays.linked import Linked
+from ...design.build import Linked
 from ...hdl.export import export, tap_module
 from ...hdl.export.verilog.module import SEPARATOR
 from ...synth.yosys import run_yosys
@@ -113,7 +112,7 @@ def _scopes(
 def _qualifiers(design: Design) -> dict[str, str]:
     results = ("m_axis_tdata", "m_axis_tlast", *(each.name for each in design.interface.status))
     # A linked tap needs μ·e to be zero in a load or a read, and passes `load_weight` on.
-    linked = array_class(design.build) is Linked
+    linked = isinstance(design.build.array, Linked)
     sampled = ("x_in", "revert_to_lms", *["mu_e"] * (not (design.build.updates_late or linked)))
     folded = design.build.array.time_shared
     return {

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import tomli_w
 
-from ...common.errors import InputError
 from ...common.process import workers
 from ...common.progress import progress
-from ...design import Design
+from ...design import Design, valid
 from ...sim import cost
 from ...sim.harness import Harness
 from ...sim.regression import choose_simulator
@@ -84,9 +84,7 @@ def shrink(
             if keys in tried:
                 continue
             tried.append(keys)
-            try:
-                design = Design(**keys)
-            except InputError:
+            if not (design := valid(partial(Design, **keys))):
                 continue
             unchanged = design.resolved() == failure.design.resolved()
             if found := replace(failure, design=design) if unchanged else check(design):

@@ -14,7 +14,9 @@ from .writer import Draw, Step, Writer
 
 _WRITERS: dict[type[kinds.Array], type[Writer]] = {
     kinds.Parallel: TapWriter,
+    kinds.Linked: TapWriter,
     kinds.Pipelined: TapWriter,
+    kinds.Wide: TapWriter,
     kinds.Folded: LaneWriter,
     kinds.Emphasised: EmphasisedWriter,
     kinds.Filtered: TwoLineWriter,

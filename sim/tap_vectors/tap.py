@@ -5,10 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...design.build import Pipelined
+from ...design.build import Linked, Pipelined
 from ...golden.arithmetic import Codes
-from ...hdl.arrays import array_class
-from ...hdl.arrays.linked import Linked
 from ...hdl.arrays.pipelined import history_slots
 from ...hdl.updates.second_line import has_second_line
 from .writer import Step, Update, Writer, packed
@@ -29,10 +27,7 @@ class TapWriter(Writer):
         queue = deque([nothing] * (design.timing.update_delay // array.samples_per_beat))
         w, held_x, sample, late = self._zero, 0, 0, nothing
         steps = [Step(0, {"restart": 1, "flush": 1})]
-        slots, linked = (
-            history_slots(self._structure, design.build),
-            array_class(design.build) is Linked,
-        )
+        slots, linked = (history_slots(self._structure, design.build), isinstance(array, Linked))
         terms: dict[int, dict[str, int]] = {}
         for clock in range(self._clocks):
             x, lms, advance = self._draw(formats.sample), self._chance(0.5), self._chance(0.85)

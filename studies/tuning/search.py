@@ -8,9 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from ...common.errors import InputError
 from ...common.progress import progress
-from ...design import Design
+from ...design import Design, valid
 from ...jobs.step_rules import scale_steps
 from ...signals.stimuli import Reals
 from ...swarm import minimize
@@ -204,11 +203,3 @@ class Search:
             )
             best = min(best, last, key=lambda evaluation: evaluation.score)
         return best
-
-
-def valid(make: Callable[[], Design]) -> Design | None:
-    """The design, or None where its keys do not go together."""
-    try:
-        return make()
-    except InputError:
-        return None

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from ...common.progress import progress
-from ...design import Design
+from ...design import Design, valid
 from ...jobs import job_of
 from ...jobs.step_rules import scale_steps
 from .evaluation import Evaluation, Evaluator
-from .search import Search, valid
+from .search import Search
 
 SIZE_KEYS = ("taps", "bulk_delay", "reference_delay", "weight_bits", "guard_bits", "sample_bits")
 

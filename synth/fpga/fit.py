@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from ...common.errors import InputError
-from ...design import Design
+from ...design import Design, valid
 from ...design.build import Sharing
 from ...hdl.export import to_verilog
 from .harness import harness_flip_flops
@@ -76,11 +76,7 @@ def folded(design: Design, lanes: int) -> Design:
 
 
 def can_fold(design: Design) -> bool:
-    try:
-        folded(design, 1)
-    except InputError:
-        return False
-    return True
+    return valid(lambda: folded(design, 1)) is not None
 
 
 def most_lanes(design: Design, part: Part, at_most: int) -> int | None:

@@ -6,8 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from ....common.errors import InputError
-from ....design import Design
+from ....design import Design, valid
 from ....signals import iq
 from ....signals.files import MOST_SAMPLES_A_SYMBOL
 from ....signals.iq import Values
@@ -57,11 +56,10 @@ def spacing_change(design: Design, spacing: int) -> list[Change]:
 
 
 def _spacings(design: Design, capture: Capture, keep: Collection[str]) -> list[int]:
-    lines = design.structure.lines
-    own, every = lines.samples_per_symbol, range(1, MOST_SAMPLES_A_SYMBOL + 1)
+    own, every = design.structure.lines.samples_per_symbol, range(1, MOST_SAMPLES_A_SYMBOL + 1)
     if "samples_per_symbol" in keep:
         return [own]
-    seen = round(samples_a_symbol(capture.x.reshape(-1, lines.inputs)[:, 0]) or 0)
+    seen = round(samples_a_symbol(capture.first_input(design)) or 0)
     return list(dict.fromkeys([seen, own] if seen in every else [own, *every]))
 
 
@@ -77,10 +75,7 @@ def _likeliest(design: Design, capture: Capture, needs: list[Change], pace: floa
     """With all that makes lock likelier, whether or not the fit may keep it."""
     helps = {"input_rms": capture.fitting_rms(design), "carrier": design.structure.parts == 2}
     helps |= {"sample_bits": max(design.sample_bits, 16), "weight_int_bits": 8, "weight_bits": 24}
-    try:
-        return scale_steps(design.replace(**settings_of(needs), **helps), pace)
-    except InputError:
-        return None
+    return valid(lambda: scale_steps(design.replace(**settings_of(needs), **helps), pace))
 
 
 def _from_decisions(design: Design, trials: Trials) -> BestReceiver | None:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ....design.feedback import MOST_FEEDBACK_TAPS
 from ....design.structure import Lines
 from ....signals.iq import Values, squares
 from ....signals.least_squares import shifted
 from ....signals.stimuli import Reals
 from .arrival import Arrival
 
-MOST_FEEDBACK = 32
 _LEAST_REACH, _MOST_COLUMNS, _MOST_ROWS = 32, 384, 1 << 14
 _FEWEST_ROWS_A_COLUMN = 8
 _MOST_DELAYS = 24
@@ -84,7 +84,8 @@ class BestReceiver:
         line = shifted(self._x, -first, (len(rows) - 1) * spacing + width)
         forward = sliding_window_view(line, width, 0)[::spacing].reshape(len(rows), -1)
         self._turn_back = 1 if phase is None else np.exp(-1j * phase)[:, None]
-        sent = sliding_window_view(np.pad(self._symbols, (MOST_FEEDBACK, 0)), MOST_FEEDBACK + 1)
+        symbols = np.pad(self._symbols, (MOST_FEEDBACK_TAPS, 0))
+        sent = sliding_window_view(symbols, MOST_FEEDBACK_TAPS + 1)
         return np.hstack([forward * self._turn_back, sent[rows]])
 
     def _chosen(self, window: Window) -> Values:

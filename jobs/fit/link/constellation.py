@@ -26,7 +26,7 @@ def levels_of(symbols: Values, design: Design, *, trains: bool = True) -> Iterat
     """A core that never `trains` on the symbols needs only their shape, and not their scale."""
     sample, levels = design.formats.sample, np.array(slicer_of(design).levels)
     if not trains:
-        symbols = symbols * (levels.max() * sample.lsb / (iq.peak(symbols) or 1))
+        symbols = iq.with_peak(symbols, levels.max() * sample.lsb)
     codes = to_codes(symbols, sample)
     found = np.unique(codes)
     if _are_near(found, levels) and (trains or _are_near(levels, found)):

@@ -6,7 +6,6 @@ import numpy as np
 
 from ....design import Design
 from ....signals.files import MOST_SAMPLES_A_SYMBOL
-from ....signals.iq import Values
 from ....signals.spectral_lines import blind_carrier_offset, samples_a_symbol
 from ...results import Advice
 from ..capture import Capture
@@ -17,18 +16,14 @@ PULL_IN = 5e-3
 _CLOCK_ERROR = 2e-3
 
 
-def _first_input(design: Design, capture: Capture) -> Values:
-    return capture.x.reshape(-1, design.structure.lines.inputs)[:, 0]
-
-
 def offset_from_x(design: Design, capture: Capture) -> float | None:
-    x = _first_input(design, capture)
+    x = capture.first_input(design)
     found = blind_carrier_offset(x) if np.iscomplexobj(x) else None
     return None if found is None else found * capture.samples_per_symbol
 
 
 def timing(design: Design, capture: Capture) -> Iterator[Advice]:
-    if not (seen := samples_a_symbol(_first_input(design, capture))):
+    if not (seen := samples_a_symbol(capture.first_input(design))):
         return
     whole, way_out = round(seen), "the core has no timing recovery, so resample x"
     slip = abs(seen / whole - 1)

@@ -80,8 +80,9 @@ class LinkFitter(BaseFitter):
             symbols, lines = capture.d[capture.fitted], self.design.structure.lines
             # Where x starts late, the symbols that it holds may all lie in the last part.
             symbols = symbols if len(symbols) > -2 * arrival.taps.peak else capture.d
-            scale = 1 if self._trains else max(slicer_of(self.design).symbols) / iq.peak(symbols)
-            self._best = BestReceiver(capture.all_x, symbols * scale, arrival, lines)
+            if not self._trains:
+                symbols = iq.with_peak(symbols, max(slicer_of(self.design).symbols))
+            self._best = BestReceiver(capture.all_x, symbols, arrival, lines)
 
     def _follow_decisions(self) -> None:
         if found := acquire(self.design, self.capture, self._keep):

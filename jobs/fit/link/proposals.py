@@ -6,17 +6,18 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from ....design import Design
+from ....design.feedback import MOST_FEEDBACK_TAPS
 from ....signals.metrics import energy
 from ...delays import delay_keys, window_start
 from ...run.link_scores import slicer_of, symbol_power
 from .. import proposals
-from ..capture import FINEST_BITS, Capture
+from ..capture import Capture
 from ..proposals import Change
-from .best import MOST_FEEDBACK, BestReceiver, Window
+from .best import BestReceiver, Window
 from .trials import FLOOR
 
 _TAPS = (2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64, 96, 128)
-_FEEDBACK = (0, 1, 2, 4, 8, 12, 16, 24, MOST_FEEDBACK)
+_FEEDBACK = (0, 1, 2, 4, 8, 12, 16, 24, MOST_FEEDBACK_TAPS)
 _TOLERANCE = 1.1
 """The factor by which a smaller receiver may raise the error."""
 # A feedback tap has no multiplier.
@@ -143,14 +144,6 @@ def _words(design: Design, best: BestReceiver, window: Window) -> Iterator[Chang
     weights = best.weights(window)
     if not len(weights):
         return
-    peak = float(np.abs(weights).max())
-    integer = min(1 + math.ceil(math.log2(proposals.WEIGHT_HEADROOM * peak + 1e-9)), 8)
-    if (more := integer - design.weight_int_bits) > 0:
-        limit = 2 ** (design.weight_int_bits - 1)
-        reason = f"the largest weight is {peak:.2g}, and the range ends at ±{limit}"
-        yield Change("rail", reason, {"weight_int_bits": design.weight_int_bits + more})
+    yield from proposals.weight_range(design, float(np.abs(weights).max()))
     allowed = proposals.ROUNDING_SHARE * (best.error(window) + FLOOR) * symbol_power(design)
-    lsb = math.sqrt(12 * allowed / design.parts / (1 + energy(weights)))
-    if (bits := min(1 + math.ceil(-math.log2(lsb)), FINEST_BITS)) > design.sample_bits:
-        reason = f"rounding to {design.sample_bits} bits is louder than the signals' own noise"
-        yield Change("resolution", reason, {"sample_bits": bits})
+    yield from proposals.resolution(design, allowed / (1 + energy(weights)))

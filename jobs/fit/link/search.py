@@ -2,19 +2,17 @@
 
 import math
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 
-from ....common.errors import InputError
-from ....design import Design
+from ....design import Design, valid
 from ....design.adaptation import why_not_adaptive
-from ...step_rules import scale_steps, step_behaviour
+from ...step_rules import scale_steps
+from .. import proposals
 from ..proposals import Change, settings_of
 from .trials import Trials
 
 _WORTH_A_CHANGE_DB, _HARMLESS_DB = 0.3, 0.5
 _MOST_HALVINGS, _MOST_DOUBLINGS = 4, 3
 _SPARE_GUARD_BITS = 3
-_STALLS = "adaptation stalls, since its updates round to zero"
 
 
 class Search:
@@ -28,8 +26,8 @@ class Search:
     def run(self, proposed: Iterable[Change]) -> list[Change]:
         changes: list[Change] = []
         for change in proposed:
-            free = {key: value for key, value in change.settings.items() if key not in self._keep}
-            if free and self._design(longer := [*changes, replace(change, settings=free)]):
+            free = change.leaving(self._keep)
+            if free.settings and self._design(longer := [*changes, free]):
                 changes = longer
         pace = self._best_pace(changes)
         for change in changes[::-1]:
@@ -39,7 +37,7 @@ class Search:
             own_pace = self._best_pace(fewer)
             if self._cost(fewer, own_pace) < self._cost(changes, pace) + worth_db:
                 changes, pace = fewer, own_pace
-        return self._only_what_alters(self._unstalled(self._with_steps(changes, pace)))
+        return proposals.what_alters(self._given, self._unstalled(self._with_steps(changes, pace)))
 
     def _best_pace(self, changes: list[Change]) -> float:
         """A factor on the steps. Larger ones must still hold when doubled again."""
@@ -64,33 +62,17 @@ class Search:
         if pace == 1 or not (base := self._design(changes)):
             return changes
         scaled, names = scale_steps(base, pace), base.structure.update.step_names
-        steps = {name: getattr(scaled, name) for name in names if name not in self._keep}
-        if not steps:
-            return changes
-        return [*changes, Change("steps", step_behaviour(base).why_paced(steps), steps)]
+        paced = {name: getattr(scaled, name) for name in names}
+        return [*changes, *proposals.steps(base, paced, self._keep)]
 
     def _unstalled(self, changes: list[Change]) -> list[Change]:
         if "guard_bits" in self._keep or not (base := self._design(changes)):
             return changes
-        finer = [
-            *changes,
-            Change("stall", _STALLS, {"guard_bits": base.guard_bits + _SPARE_GUARD_BITS}),
-        ]
+        finer = [*changes, proposals.guard_bits(base.guard_bits + _SPARE_GUARD_BITS)]
         return finer if self._cost(finer, 1) < self._cost(changes, 1) - _HARMLESS_DB else changes
 
-    def _only_what_alters(self, changes: list[Change]) -> list[Change]:
-        own, final = self._given.model_dump(mode="json"), []
-        for number, change in enumerate(changes):
-            later = settings_of(changes[number + 1 :])
-            settings = {k: v for k, v in change.settings.items() if k not in later and own[k] != v}
-            final += [replace(change, settings=settings)] * bool(settings)
-        return final
-
     def _design(self, changes: list[Change]) -> Design | None:
-        try:
-            return self._given.replace(**settings_of(changes))
-        except InputError:
-            return None
+        return valid(lambda: self._given.replace(**settings_of(changes)))
 
     def _cost(self, changes: list[Change], pace: float) -> float:
         design = self._design(self._with_steps(changes, pace))

@@ -76,7 +76,7 @@ class Trials:
         d, slicer = self.capture.d, slicer_of(design)
         found = Ambiguity(slicer.delay)
         if slicer.blind:
-            d = d * (max(slicer.symbols) / iq.peak(d))
+            d = iq.with_peak(d, max(slicer.symbols))
             found = resolve(y, d, rows.start) or found
         known = found.applied(np.ones(len(d)), len(d)) != 0
         return np.where(known, found.applied(d, len(d)), np.nan)[rows]
