@@ -88,6 +88,8 @@ class Status:
     name: str
     meaning: str
     format: Format
+    codes: tuple[int, ...] = ()
+    """All that it can be, if they are few."""
 
 
 class Field(NamedTuple):
@@ -100,6 +102,17 @@ class Field(NamedTuple):
     output: str
     sample: int = 0
     part: int = 0
+    codes: tuple[int, ...] = ()
+
+    @property
+    def fixed_bits(self) -> int:
+        """The low bits that are the same in all of its `codes`, which need no place in a queue."""
+        differences = [code - self.codes[0] for code in self.codes[1:]]
+        return min(((each & -each).bit_length() - 1 for each in differences), default=0)
+
+    @property
+    def fixed_code(self) -> int:
+        return self.codes[0] % (1 << self.fixed_bits)
 
     @property
     def is_sample(self) -> bool:
@@ -152,7 +165,8 @@ class Interface:
         for status in self.status:
             name, last = status.name, self.samples_per_beat - 1
             flag = [Field(name, status.format, name, 0, name, last)]
-            fields += self._sample_fields(name, name) if status.format == self.sample else flag
+            samples = [f._replace(codes=status.codes) for f in self._sample_fields(name, name)]
+            fields += samples if status.format == self.sample else flag
         return tuple(fields)
 
     def _sample_fields(self, port: str, *outputs: str) -> list[Field]:
@@ -303,7 +317,8 @@ def derive_interface(structure: Structure, build: Build, steps: Steps, rate: flo
         ]
     if isinstance(structure.error, Sliced):
         pins.append(_BLIND_TRAIN if structure.blind else TRAIN)
-        status.append(Status("decision", "the level nearest to y", formats.sample))
+        levels = structure.error.levels
+        status.append(Status("decision", "the level nearest to y", formats.sample, levels))
     if structure.blind:
         status.append(Status("locked", "the eye is open, and decisions drive the core", _BIT))
     if structure.step.protects:

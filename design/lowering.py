@@ -78,7 +78,7 @@ def lower_structure(design: Design) -> Structure:
             warmup=steps.warmup,
             lms_period=steps.lms_period,
             gear_shifts=design.gear_shifts,
-            leak=Leak(design.leak_shift, design.leak_samples) if design.leak else None,
+            leak=_leak(design),
             update_delay=design.timing.update_delay,
             update_every=design.update_period,
         ),
@@ -125,6 +125,12 @@ def _array(design: Design) -> Array:
             len(_error_stages(design) + _learning_stages(design)),
         )
     return Folded(lanes, depth)
+
+
+def _leak(design: Design) -> Leak | None:
+    if not design.leak:
+        return None
+    return Leak(design.leak_shift, design.leak_samples, design.formats.guard_bits)
 
 
 def _dc_shift(design: Design) -> int:

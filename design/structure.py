@@ -318,17 +318,24 @@ class Leak:
     """Every `period` samples, each weight loses 2 to the minus `shift` of itself.
 
     That is seldom a whole code. So the bits that the shift drops take turns to add one: the top
-    bit on every second leak, the next on every fourth, and so on. On average the share is exact.
+    bit on every second leak, the next on every fourth, and so on. On average the share is exact
+    for the coefficient, which is all that y sees of a weight, so guard bits need no turn.
     """
 
     shift: int
     period: int
+    guard_bits: int
+
+    @property
+    def rounding_bits(self) -> int:
+        """Those that take turns."""
+        return max(self.shift - self.guard_bits, 0)
 
     @property
     def turns(self) -> range:
-        """What an update's `leak` can be, other than 0 for none: the bit of 4·w that adds a code.
-        Bit 1, which is always clear, fills the one turn in a round that is left over."""
-        return range(1, self.shift + 2)
+        """What an update's `leak` can be, other than 0 for none: the bit of 4 × the coefficient
+        that adds a code. Bit 1, which is always clear, fills the turn that is left over."""
+        return range(1, self.rounding_bits + 2)
 
     @property
     def turn_bits(self) -> int:

@@ -30,7 +30,7 @@ class Schedule:
             return 0
         number = (self._age + 1) // leak.period
         halvings = (number & -number).bit_length() - 1
-        return max(leak.shift + 1 - halvings, 1)
+        return max(leak.rounding_bits + 1 - halvings, 1)
 
     def advance(self, control: Control) -> None:
         """Count a sample that was not frozen."""

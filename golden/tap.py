@@ -38,6 +38,7 @@ def added(
     formats, leak = structure.formats, structure.schedule.leak
     wanted = weights + round_half_even(exact, formats.update_shift)
     if leak and leak_turn:
-        wanted -= cut(weights, leak.shift) + cut(4 * weights, leak_turn) % 2
+        coefficients = cut(weights, formats.guard_bits)
+        wanted -= cut(weights, leak.shift) + cut(4 * coefficients, leak_turn) % 2
     refused = (wanted < formats.weight.min) | (wanted > formats.weight.max)
     return np.where(refused, weights, wanted), refused

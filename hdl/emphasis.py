@@ -27,7 +27,9 @@ class ColourMeter(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, bits = Module(), self._average_bits
-        colour, was_negative = Signal(signed(len(self.x) + 2 + bits)), Signal()
+        # A restart follows every reset.
+        colour = Signal(signed(len(self.x) + 2 + bits), reset_less=True)
+        was_negative = Signal(reset_less=True)
         size = wire(m, "size", magnitude(self.x))
         against = Cat(1, ~size, 1).as_signed()
         vote = Mux(self.x[-1] ^ was_negative, against, Cat(size, Const(0, 2)).as_signed())

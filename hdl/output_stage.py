@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Signal, Value, signed
+from amaranth import Cat, Const, Module, Value, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ..design.build import Build
 from ..design.interface import Group, Interface
 from . import signatures
+from .fixed import wire
 from .output_queue import OutputQueue
 from .roles import Role, add_block
 from .stages import StageNames, Stages
@@ -46,32 +47,34 @@ class OutputStage(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m, interface, array = Module(), self._interface, self._build.array
-        results, values, ports = signatures.in_beat(self, "result"), [], []
-        for field in interface.fields_out:
-            value, port = getattr(results[field.sample], field.output), getattr(self, field.port)
-            if field.is_sample:
-                value = split(value, interface.lines.parts)[field.part]
-                port = Signal(signed(interface.field_bits), name=f"{field.name}_extended")
-            values.append(value)
-            ports.append(port)
-        for name in dict.fromkeys(field.port for field in interface.fields_out if field.is_sample):
-            own = zip(interface.fields_out, ports, strict=True)
-            m.d.comb += getattr(self, name).eq(Cat(port for f, port in own if f.port == name))
-        ports.append(self.m_axis_tlast)
-        values.append(Stages(m, array).carry("last", self.last, *self._upstream))
+        results, fields = signatures.in_beat(self, "result"), interface.fields_out
+        values = []
+        for field in fields:
+            value = getattr(results[field.sample], field.output)
+            value = split(value, interface.lines.parts)[field.part] if field.is_sample else value
+            values.append(value[field.fixed_bits :])
+        last = Stages(m, array).carry("last", self.last, *self._upstream)
 
         capacity = 1 if array.time_shared else self._build.timing.latency + 1
-        queue = add_block(m, Role.OUTPUT_QUEUE, OutputQueue(len(Cat(values)), capacity))
+        queue = add_block(m, Role.OUTPUT_QUEUE, OutputQueue(len(Cat(values, last)), capacity))
         m.d.comb += [
             queue.reserve.eq(self.accept),
             queue.push.eq(self.result.valid),
-            queue.result.eq(Cat(values)),
+            queue.result.eq(Cat(values, last)),
             queue.ready.eq(self.m_axis_tready),
             self.room.eq(queue.room),
             self.m_axis_tvalid.eq(queue.valid),
+            self.m_axis_tlast.eq(queue.oldest[-1]),
         ]
         rest: Value = queue.oldest
-        for value, port in zip(values, ports, strict=True):
-            bits, rest = rest[: len(value)], rest[len(value) :]
-            m.d.comb += port.eq(bits.as_signed() if value.shape().signed else bits)
+        ports: dict[str, list[Value]] = {field.port: [] for field in fields}
+        for field, value in zip(fields, values, strict=True):
+            code, rest = rest[: len(value)], rest[len(value) :]
+            if field.fixed_bits:
+                code = Cat(Const(field.fixed_code, field.fixed_bits), code)
+            if field.is_sample:
+                like = signed(interface.field_bits)
+                code = wire(m, f"{field.name}_extended", code.as_signed(), like)
+            ports[field.port].append(code)
+        m.d.comb += [getattr(self, port).eq(Cat(codes)) for port, codes in ports.items()]
         return m

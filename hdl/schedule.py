@@ -86,15 +86,17 @@ class Schedule(wiring.Component):
         sample(self.mode.mu, mu if its_turn is None else Mux(its_turn, mu, 0))
         sample(self.mode.adapt, adapts)
 
-        if schedule.leak:
-            leak_age = Signal(schedule.leak.period.bit_length())
-            leak_due = wire(m, "leak_due", leak_age == schedule.leak.period - 1)
+        if leak := schedule.leak:
+            leak_age = Signal(leak.period.bit_length())
+            due_turn = leak_due = wire(m, "leak_due", leak_age == leak.period - 1)
             count(leak_age, counts, Mux(leak_due, 0, leak_age + 1))
-            leaks = Signal(schedule.leak.shift)
-            count(leaks, counts & leak_due, leaks + 1)
-            # The lowest clear bit of the count says whose turn it is.
-            turn: Any = 1
-            for bit, own in zip(leaks[::-1], schedule.leak.turns[1:], strict=True):
-                turn = Mux(bit, turn, own)
-            sample(self.mode.leak, Mux(leak_due, wire(m, "leak_turn", turn), 0))
+            if leak.rounding_bits:
+                leaks = Signal(leak.rounding_bits)
+                count(leaks, counts & leak_due, leaks + 1)
+                # The lowest clear bit of the count says whose turn it is.
+                turn: Any = 1
+                for bit, own in zip(leaks[::-1], leak.turns[1:], strict=True):
+                    turn = Mux(bit, turn, own)
+                due_turn = Mux(leak_due, wire(m, "leak_turn", turn), 0)
+            sample(self.mode.leak, due_turn)
         return m

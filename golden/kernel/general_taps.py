@@ -59,7 +59,7 @@ def update(tap: Tap, parts: int, weights: Any, regressors: Any, due: Any) -> int
         w, whole, rest = weights[n], exact << up >> down, exact & ((1 << down) - 1)
         wanted = w + whole + ((rest + tap.below_half + (whole & tap.tie_break)) >> down)
         if due.leak_turn:
-            wanted -= (w >> tap.leak_shift) + ((w << 2 >> due.leak_turn) & 1)
+            wanted -= (w >> tap.leak_shift) + ((w >> tap.guard_bits << 2 >> due.leak_turn) & 1)
         if magnitude(wanted) > tap.weight_max:
             refusals += 1
         else:

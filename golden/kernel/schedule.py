@@ -14,7 +14,7 @@ class Plan(NamedTuple):
     alternates: bool
     leak_period: int
     """0 for no leak."""
-    leak_shift: int
+    leak_turns: int
     gear_shifts: Any
     """They end with a 0, which no age reaches."""
 
@@ -24,7 +24,7 @@ def lower(structure: Structure) -> Plan:
     return Plan(
         alternates=structure.update.proportionate,
         leak_period=leak.period if leak else 0,
-        leak_shift=leak.shift if leak else 0,
+        leak_turns=len(leak.turns) if leak else 0,
         gear_shifts=np.array([*gear_shifts, 0], np.int64),
     )
 
@@ -57,7 +57,7 @@ def advance(plan: Plan, schedule: Any, control: Any) -> int:
         return 0
     schedule.since_leak = 0
     schedule.leaks += 1
-    turn, number = plan.leak_shift + 1, schedule.leaks
+    turn, number = plan.leak_turns, schedule.leaks
     while turn > 1 and not number & 1:
         turn, number = turn - 1, number >> 1
     return turn

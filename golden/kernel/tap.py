@@ -83,7 +83,8 @@ def stepped(tap: Tap, w: Any, regressor: Any, mu_e: int) -> Any:
 @inlined
 def updated(tap: Tap, w: Any, regressor: Any, mu_e: int, leak_turn: int) -> tuple[Any, bool]:
     """The weight after an update, and whether it refused it so as not to leave its range."""
-    share = cut(w, tap.leak_shift) + (cut(w, leak_turn - 2) & min(leak_turn >> 1, 1))
+    one_more = cut(w, tap.guard_bits + leak_turn - 2) & min(leak_turn >> 1, 1)
+    share = cut(w, tap.leak_shift) + one_more
     wanted = type(w)(stepped(tap, w, regressor, mu_e) - (share & -min(leak_turn, 1)))
     refused = magnitude(wanted) > type(w)(tap.weight_max)
     return (w if refused else wanted), refused

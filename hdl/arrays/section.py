@@ -98,8 +98,11 @@ class Section(Tap):
     def update_gate(self) -> Value | None:
         return None
 
-    def add_filter_multiplier(self, m: Module, suffix: str, a_bits: int, b_bits: int) -> Any:
-        role, gate = Role.FILTER_MULTIPLIER, self.filter_gate
+    def add_filter_multiplier(
+        self, m: Module, suffix: str, a_bits: int, b_bits: int, *, holds: bool = True
+    ) -> Any:
+        """One that `holds` keeps its product between samples, for the update."""
+        role, gate = Role.FILTER_MULTIPLIER, self.filter_gate if holds else None
         multiplier = Multiplier(a_bits, b_bits, self.multiplier_stages, gate is not None)
         return _gated(m, add_block(m, role, multiplier, role + suffix), gate)
 
@@ -154,9 +157,11 @@ class Section(Tap):
         if not (leak := self.structure.schedule.leak):
             return w
         whole = wire(m, f"leak_codes{suffix}", Mux(self.leak.any(), drop_bits(w, leak.shift), 0))
+        if not leak.rounding_bits:
+            return wire(m, f"after_leak{suffix}", w - whole, w.shape())
         # Filled to the port's range, so that no turn selects a bit that is not there.
-        spare = (1 << leak.turn_bits) - 2 - leak.shift
-        dropped = Cat(Const(0, 2), w[: leak.shift], Const(0, spare))
+        spare = (1 << leak.turn_bits) - 2 - leak.rounding_bits
+        dropped = Cat(Const(0, 2), w[leak.guard_bits : leak.shift], Const(0, spare))
         dropped = wire(m, f"leak_fraction{suffix}", dropped)
         one_more = wire(m, f"leak_one_more{suffix}", dropped.bit_select(self.leak, 1))
         # w − whole − one_more, on one carry chain.

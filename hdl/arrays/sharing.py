@@ -71,7 +71,9 @@ class SharingLane(Lane):
                 m.d.comb += use.product.eq(multiplier.product[-len(use.product) :])
         return m
 
-    def add_filter_multiplier(self, m: Module, suffix: str, a_bits: int, b_bits: int) -> Any:
+    def add_filter_multiplier(
+        self, m: Module, suffix: str, a_bits: int, b_bits: int, *, holds: bool = True
+    ) -> Any:
         return self._use("filter", suffix, a_bits, b_bits)
 
     def add_update_multiplier(self, m: Module, suffix: str, a_bits: int, b_bits: int) -> Any:

@@ -19,32 +19,14 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from ...design.build import Build
-from ...design.structure import Sliced, Structure
+from ...design.structure import Structure
 from .. import signatures
-from ..fixed import add_with_carry, drop_bits, flip, kept, overflows, round_half_up, shape, wire
+from ..fixed import drop_bits, kept, shape, wire
 from ..roles import Role, attributes
-from ..sample_queue import sample_queue
 from ..stages import Stages, delayed
 from ..words import joined, named_parts, split, suffixes
-from .sliced import nearest
-
-_MOST_SHIFTED_COPIES = 2
-
-
-def symbol_bits(structure: Structure) -> int:
-    """For one axis: which of the sizes it has, and above that whether it is negative."""
-    assert structure.feedback
-    return ceil_log2(len(structure.feedback.sizes)) + 1
-
-
-def symbol_of(m: Module, name: str, structure: Structure, values: Sequence[Value]) -> Value:
-    """For the levels nearest to these parts."""
-    rule, bits, slicer = structure.feedback, symbol_bits(structure), structure.error
-    assert rule
-    assert isinstance(slicer, Sliced)
-    codes = [Const(rule.sizes.index(abs(n)) | (n < 0) << bits - 1, bits) for n in rule.multiples]
-    named = zip(suffixes(len(values)), values, strict=True)
-    return Cat(nearest(m, name + suffix, value, slicer.levels, codes) for suffix, value in named)
+from .feedback_update import adapt
+from .symbols import multiples, selected, symbol_bits, symbol_of
 
 
 class DecisionFeedback(wiring.Component):
@@ -99,7 +81,8 @@ class DecisionFeedback(wiring.Component):
         history = range(1, rule.taps + rule.update_delay)
         symbols = [Signal.like(self.trained, name=f"symbol_{age}") for age in history]
         self._filter(m, weights, symbols)
-        self._adapt(m, weights, symbols[-rule.taps :])
+        taps = list(zip(weights, symbols[-rule.taps :], strict=True))
+        adapt(m, self, self._structure, Stages(m, self._array), taps)
         if self._access:
             self._access_weights(m, [w for tap in weights for w in tap])
         return m
@@ -139,101 +122,20 @@ class DecisionFeedback(wiring.Component):
 
     def _terms(self, m: Module, tap: int, weight: Sequence[Value], symbol: Value) -> list[Value]:
         guard_bits, shift = self._structure.formats.guard_bits, self._rule.term_shift
+        sizes = self._rule.sizes
         outcomes = [
             [
                 drop_bits(each, shift)
-                for each in self._multiples(m, f"weight_{tap}{s}", drop_bits(w, guard_bits))
+                for each in multiples(m, f"weight_{tap}{s}", drop_bits(w, guard_bits), sizes)
             ]
             for s, w in zip(suffixes(self._parts), weight, strict=True)
         ]
         if self._parts == 1:
-            return [wire(m, f"term_{tap}", _selected(outcomes[0], symbol))]
+            return [wire(m, f"term_{tap}", selected(outcomes[0], symbol))]
         (w_i, w_q), (i, q) = outcomes, split(symbol, 2)
         return [
-            kept(m, f"term_{tap}", _selected(w_i, i) + ~_selected(w_q, q)),
-            kept(m, f"term_{tap}_q", _selected(w_i, q) + _selected(w_q, i)),
-        ]
-
-    def _multiples(self, m: Module, name: str, value: Value) -> list[Value]:
-        """`value` × each size. Only a size with many bits set takes a multiplier."""
-        like, multiples = signed(len(value) + self._rule.sizes[-1].bit_length()), []
-        for size in self._rule.sizes:
-            copies = [drop_bits(value, -bit) for bit in range(size.bit_length()) if size >> bit & 1]
-            if len(copies) <= _MOST_SHIFTED_COPIES:
-                product = reduce(add, copies) if copies else Const(0, like)
-            elif (size + 1).bit_count() == 1:
-                product = drop_bits(value, -size.bit_length()) - value
-            else:
-                product = value * size
-            multiples.append(wire(m, f"{name}_times_{size}", product, like))
-        return multiples
-
-    def _adapt(self, m: Module, weights: list[list[Signal]], symbols: list[Signal]) -> None:
-        rule, error, stages = self._rule, self.error, Stages(m, self._array)
-        multiply, round_ = rule.gain_stages
-        gains = []
-        for suffix, e in named_parts(error.e, self._parts):
-            product = stages.end(f"product{suffix}", e * error.mu, multiply)
-            gain = round_half_up(m, f"plus_half{suffix}", product, rule.gain_shift)
-            gains.append(stages.end(f"gain{suffix}", gain, round_))
-        blind = self._structure.blind
-        again = [stages.end("again", error.acquiring, *rule.gain_stages)] if blind else []
-        arrives = stages.valid("valid", error.valid, *rule.gain_stages)
-        samples = rule.update_delay - len(rule.tap_stages)
-        oldest = sample_queue(m, Cat(gains, again), arrives, self.start, samples)
-        due = delayed(m, "gain_after_queue", oldest, enable=self.start)
-        outcomes = [
-            self._multiples(m, f"gain{suffix}", gain)
-            for suffix, gain in named_parts(due[: len(Cat(gains))], self._parts)
-        ]
-
-        adapts = Signal(rule.update_delay)
-        with m.If(self.start):
-            m.d.sync += adapts.eq(Cat(self.adapt, adapts))
-        with m.If(signatures.replacing(self.event)):
-            m.d.sync += adapts.eq(0)
-        lands, restarts = wire(m, "lands", self.start & adapts[-1]), self.event.restart
-        if blind:
-            start_again = delayed(m, "again_after_select", due[-1], enable=self.start)
-            lands, restarts = lands & ~start_again, restarts | (lands & start_again)
-
-        initial = iter(self._structure.initial_weights[len(self._structure.forward_weights) :])
-        refusals = []
-        for weight, symbol in zip(weights, symbols, strict=True):
-            for w, change in zip(
-                weight, self._changes(m, weight[0].name, outcomes, symbol), strict=True
-            ):
-                held = (
-                    delayed(m, f"{w.name}_{name}_after_select", value, enable=self.start)
-                    for name, value in zip(("change", "carry"), change, strict=True)
-                )
-                wanted = add_with_carry(m, f"{w.name}_sum", w, *held)
-                refusals.append(over := wire(m, f"{w.name}_overflows", overflows(wanted, len(w))))
-                with m.If(lands & ~over):
-                    m.d.sync += w.eq(wanted)
-                with m.If(restarts):
-                    m.d.sync += w.eq(next(initial))
-        refused = Signal(len(refusals), name="refusals")
-        m.d.sync += refused.eq(Mux(lands, Cat(refusals), 0))
-        m.d.comb += self.refused.eq(refused.any())
-
-    def _changes(
-        self, m: Module, name: str, gain: list[list[Value]], symbol: Value
-    ) -> list[tuple[Value, Value]]:
-        """The gain × the symbol's conjugate. Each part is short by its carry, which completes a
-        two's complement."""
-        if self._parts == 1:
-            return [(_selected(gain[0], symbol), symbol[-1])]
-        (g_i, g_q), (i, q) = gain, split(symbol, 2)
-        return [
-            (
-                add_with_carry(m, f"{name}_change", _selected(g_i, i), _selected(g_q, q), i[-1]),
-                q[-1],
-            ),
-            (
-                add_with_carry(m, f"{name}_change_q", _selected(g_q, i), ~_selected(g_i, q), i[-1]),
-                ~q[-1],
-            ),
+            kept(m, f"term_{tap}", selected(w_i, i) + ~selected(w_q, q)),
+            kept(m, f"term_{tap}_q", selected(w_i, q) + selected(w_q, i)),
         ]
 
     def _access_weights(self, m: Module, weights: Sequence[Signal]) -> None:
@@ -245,14 +147,3 @@ class DecisionFeedback(wiring.Component):
                 m.d.sync += w.eq(event.wdata)
         with m.If(event.read):
             m.d.sync += self.rdata.eq(reduce(or_, addressed))
-
-
-def _selected(outcomes: Sequence[Value], symbol: Value) -> Value:
-    """The outcome for the symbol's size, or its ones' complement if the symbol is negative."""
-    for bit in symbol[:-1]:
-        pairs = zip(outcomes[::2], outcomes[1::2], strict=False)
-        outcomes = [
-            *(Mux(bit, odd, even) for even, odd in pairs),
-            *outcomes[len(outcomes) // 2 * 2 :],
-        ]
-    return flip(outcomes[0], symbol[-1])

@@ -18,9 +18,10 @@ from ..stages import StageNames, Stages
 from ..words import joined, limited, split
 from .blind import BlindError, LockDetector
 from .carrier import CarrierLoop, turned
-from .feedback import DecisionFeedback, symbol_of
+from .feedback import DecisionFeedback
 from .idle import IdleDetector
 from .sliced import Sliced
+from .symbols import symbol_of
 
 
 class Receiver(Sliced):

@@ -31,6 +31,8 @@ def compute(
 def term(m: Module, section: Any, suffix: str, x: Value, w: Sequence[Value]) -> Value:
     """For a sample that takes no part in the update."""
     formats = section.formats
-    multiplier = section.add_filter_multiplier(m, suffix, formats.coefficient.bits, len(x))
+    multiplier = section.add_filter_multiplier(
+        m, suffix, formats.coefficient.bits, len(x), holds=False
+    )
     m.d.comb += [multiplier.a.eq(drop_bits(w[0], formats.guard_bits)), multiplier.b.eq(x)]
     return drop_bits(multiplier.product, formats.product.bits - formats.term.bits)

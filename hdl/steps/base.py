@@ -59,15 +59,26 @@ class Step(wiring.Component):
         return neighbours.error.result
 
     def multiply(
-        self, m: Module, stages: Stages, e: Value, ratio: Value, down: int, silent: Value
+        self,
+        m: Module,
+        stages: Stages,
+        e: Value,
+        ratio: Value,
+        down: int,
+        silent: Value,
+        most: int | None = None,
     ) -> None:
         """The last stages, if they start from a logarithm: μ·e is e × a mantissa from a table,
-        shifted up by the ratio's octaves and `down`."""
+        shifted up by the ratio's octaves and `down`. The shifter is no longer than the `most` that
+        the ratio can be calls for, if that is known."""
         sample_bits, bits = self.structure.formats.sample.bits, self.structure.formats.gain_lms.bits
         # Past these shifts every product rounds to zero, or saturates.
         lowest, highest = sample_bits + 8, -bits
         shift = wire(m, "shift_down", down - ratio[5:].as_signed())
-        shift_up = Mux(shift > lowest, 0, Mux(shift < highest, lowest - highest, lowest - shift))
+        shift_up = Mux(shift < highest, lowest - highest, lowest - shift)
+        if most is not None and highest <= down - most // 32 < lowest:
+            highest, shift_up = down - most // 32, lowest - shift
+        shift_up = Mux(shift > lowest, 0, shift_up)
         shift_up = wire(m, "shift_up", shift_up, unsigned((lowest - highest).bit_length()))
         shift_up = stages.end("shift", shift_up, *_MULTIPLYING)
 
@@ -79,9 +90,11 @@ class Step(wiring.Component):
             like = signed(len(multiplier.product) + lowest - highest)
             scaled = wire(m, f"shifted{suffix}", multiplier.product << shift_up, like)
             scaled, kept = stages.settle(f"scaled{suffix}", scaled), lowest + bits + 1
-            # Two bits stand for all those past the range of μ·e, to shorten the rounding's carry.
-            narrowed = Cat(scaled[:kept], scaled[-1] ^ overflows(scaled, kept), scaled[-1])
-            products.append(wire(m, f"narrowed{suffix}", narrowed.as_signed()))
+            if len(scaled) > kept + 2:
+                # Two bits stand for all past the range of μ·e, to shorten the rounding's carry.
+                narrowed = Cat(scaled[:kept], scaled[-1] ^ overflows(scaled, kept), scaled[-1])
+                scaled = wire(m, f"narrowed{suffix}", narrowed.as_signed())
+            products.append(scaled)
         self.limit(m, stages, products, lowest)
 
     def limit(self, m: Module, stages: Stages, products: Sequence[Value], shift: int) -> None:

@@ -12,6 +12,11 @@ MANTISSAS = [round(2 ** (6 + steps / 32)) for steps in range(32)]
 """64 × 2^(j / 32): the way back from a logarithm's low five bits."""
 
 
+def ignored_bits(least: int) -> int:
+    """Those that the logarithm of a value never looks at, if it is at least this."""
+    return max(least.bit_length() - 6, 0)
+
+
 def log2(m: Module, name: str, value: Value) -> Value:
     """32·log₂ from a leading-zero count and the five bits after the leading one; 0 counts as 1."""
     padded = wire(m, f"{name}_value", Cat(Const(0, 5), value, Const(0, -len(value) % 8)))

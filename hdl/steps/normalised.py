@@ -13,7 +13,7 @@ from ..roles import Role, add_block
 from ..stages import Stages
 from .base import Neighbours, Step
 from .level import LevelMeter
-from .logarithm import constant_log2, log2
+from .logarithm import constant_log2, ignored_bits, log2
 
 _DIVIDING = ("logarithm", "ratio")
 
@@ -54,16 +54,20 @@ class Normalised(Step):
         mu = stages.carry("mu", self.mode.mu, *self.upstream)
         energy = stages.carry("energy", meter.level.energy, *self.upstream[meter.latency :])
         energy = wire(m, "energy", energy)
-        regularised = _log(m, stages, "energy", stages.settle("energy_and_delta", energy + delta))
-        divisor = regularised - 64 * self.structure.formats.sample.fraction
+        ignored = ignored_bits(delta)
+        regularised = stages.settle("energy_and_delta", (energy + delta)[ignored:])
+        regularised = _log(m, stages, "energy", regularised) + 32 * ignored
+        squared_unit = 64 * self.structure.formats.sample.fraction
+        divisor = regularised - squared_unit
+        most: int | None = 32 * self.rule.mu_bits - constant_log2(delta) + squared_unit
         if self.rule.needs_magnitudes:
             lms_step = stages.carry("lms_step", self.mode.lms_step, *self.upstream, "logarithm")
             proportionate = self._proportionate_divisor(m, stages, meter, energy, regularised)
-            divisor = Mux(lms_step, divisor, proportionate)
+            divisor, most = Mux(lms_step, divisor, proportionate), None
         ratio = stages.end("log_ratio", _log(m, stages, "mu", mu) - divisor, "ratio")
         silent = stages.carry("silent", (energy < delta >> 8) | (mu == 0), *_DIVIDING)
         e = stages.carry("e", self.error.e, *_DIVIDING)
-        self.multiply(m, stages, e, ratio, self.rule.shift + 6, silent)
+        self.multiply(m, stages, e, ratio, self.rule.shift + 6, silent, most)
         return m
 
     def _proportionate_divisor(

@@ -89,14 +89,26 @@ class Uncertainty(wiring.Component):
 
         rise, fall = change.shift_left(1) + rule.change_offset, self.step + rule.learning_offset
         octave = drop_bits(wire(m, "logarithm", Mux(self.valid, fall, rise)), 5)
-        octave, top = delayed(m, "octave", octave), rule.fine_bits + 5
-        # The ones from its place upwards are minus a power of two.
-        ones = wire(m, "ones", Cat(~octave[-1] & (octave <= n) for n in range(top)))
-        ones = wire(m, "minus_power", Cat(ones, ~octave[-1]).as_signed())
-        power = wire(m, "power", ones & ~ones.shift_left(1), signed(top + 2))[: top + 1]
+        ones, power = self._powers(m, delayed(m, "octave", octave))
         term = wire(m, "term", Mux(learning, ones, Mux(drifting, rule.drift, power)))
         with m.If(learning & learns | grows & (drifting & drifts | changing & changed)):
             m.d.sync += fine.eq(fine + term)
         with m.If(self.restart):
             m.d.sync += [fine.eq(fine.init), age.eq(0)]
         return m
+
+    def _powers(self, m: Module, octave: Value) -> tuple[Value, Value]:
+        """Minus 2 to the `octave` for a fall, and plus that for a rise; each as wide as it can get.
+
+        A step is below 2 to its integer bits, and a correlation that counts lies between
+        `changed` and the spread."""
+        rule, limit = self._rule, self._rule.fine_bits + 5
+        integer_bits = rule.mu_bits - min(rule.lms_fraction, rule.ssslms_fraction)
+        fall, rise = integer_bits + rule.learning_offset // 32, rule.change_offset // 32
+        top, size = min(max(fall, rise), limit), octave[: max(fall, rise).bit_length()]
+        # The ones from its place upwards are minus a power of two.
+        ones = wire(m, "ones", Cat(~octave[-1] & (size <= n) for n in range(top)))
+        ones = wire(m, "minus_power", Cat(ones, ~octave[-1]).as_signed())
+        least = min(max((2 * rule.changed + rule.change_offset) // 32, 0), top)
+        power = (ones & ~ones.shift_left(1))[least : min(rise, top) + 1]
+        return ones, wire(m, "power", Cat(Const(0, least), power))

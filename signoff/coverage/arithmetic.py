@@ -45,9 +45,8 @@ def _weight(s: Scope, axis: Axis) -> Rows:
             exact = tap[Role.UPDATE_MULTIPLIER] / "product"
         return f"{exact}[{shift}:0] == {shift + 1}'d{2 * parity + 1 << shift - 1}"
 
-    def leaking(one_more: int, tap: Place) -> str:
-        rounding = f"{tap}.leak_one_more{axis.suffix} == {one_more}"
-        return f"{s.landing(tap, axis)} && {tap}.leak != 0 && {rounding}"
+    def leaking(test: str, tap: Place) -> str:
+        return f"{s.landing(tap, axis)} && {tap}.leak != 0 && {test.format(tap, axis.suffix)}"
 
     for mode in dict.fromkeys(["LMS", update.name.upper()]):
         for negative, sign in enumerate(("positive", "negative")):
@@ -61,8 +60,11 @@ def _weight(s: Scope, axis: Axis) -> Rows:
         for parity, way in enumerate(("down", "up")):
             yield f"update is a tie, rounded {way}", s.in_a_tap(partial(tie, parity))
     if leak := s.structure.schedule.leak:
-        for more, way in enumerate(("down", "up")):
-            yield f"leak rounded {way}", s.in_a_tap(partial(leaking, more)), s.too_far(leak.period)
+        ways = {"takes whole codes": "{}.leak_codes{} != 0"}
+        if leak.rounding_bits:
+            ways |= {"rounded down": "!{}.leak_one_more{}", "rounded up": "{}.leak_one_more{}"}
+        for way, test in ways.items():
+            yield f"leak {way}", s.in_a_tap(partial(leaking, test)), s.too_far(leak.period)
 
 
 def _skipping(s: Scope) -> Rows:

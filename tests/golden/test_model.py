@@ -106,6 +106,18 @@ def test_a_leak_takes_its_share_of_either_sign_even_where_that_is_less_than_a_co
     assert weights == pytest.approx(exact, abs=3, rel=0.002)
 
 
+@pytest.mark.parametrize("model", [Model, CompiledModel])
+@pytest.mark.parametrize("guard_bits", [3, 8, 12])
+def test_guard_bits_leave_a_leak_within_a_code_of_the_coefficient(model, guard_bits):
+    start = [1.5, -1.5, 0.1, -0.1, 0.003, -0.003]
+    design = Design(taps=6, guard_bits=guard_bits, leak=2**-8, leak_period=1, initial_weights=start)
+    at, silence = np.array([256, 1024, 4096]), np.zeros(4096, int)
+    coefficients = model(design).trace(silence, silence, at)[1] >> guard_bits
+    exact = np.outer((1 - 2**-8) ** at, design.initial_codes) / 2**guard_bits
+    assert coefficients == pytest.approx(exact, abs=1.5)
+    assert not coefficients[-1].any()
+
+
 def test_a_leak_brings_every_weight_to_zero_and_none_past_it():
     start = np.arange(-128, 128) / 64
     design = Design(taps=256, weight_bits=8, guard_bits=0, leak=2**-6, leak_period=1)
