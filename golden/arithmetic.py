@@ -1,5 +1,6 @@
 """The operations of docs/arithmetic.md. Each takes an integer or an array of them."""
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,11 @@ Codes = NDArray[np.int64]
 def cut(value: Any, bits: int) -> Any:
     """value / 2^bits, rounded down. Negative `bits` scale up, exactly."""
     return value >> bits if bits >= 0 else value << -bits
+
+
+def exactly(value: int, bits: int) -> Fraction:
+    """value / 2^bits. Python's `round` takes it to the nearest, with ties to even."""
+    return int(value) / Fraction(2) ** int(bits)
 
 
 def round_half_up(value: Any, bits: int) -> Any:

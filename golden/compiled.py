@@ -47,6 +47,20 @@ class CompiledModel(BitExactModel):
         return bool(self._core.state["kalman"]["protecting"][0])
 
     @property
+    def state(self) -> dict[str, int]:
+        """The sums and counts that outlive a sample, each under the name of its part."""
+        records = [self._core.state[0], *([self._general.state[0]] if self._general else [])]
+        found = {
+            f"{part}.{name}": int(record[part][name])
+            for record in records
+            for part in record.dtype.names
+            for name in record[part].dtype.names or ()
+        }
+        found |= {f"offset.{n}": total for n, total in enumerate(self._dc_totals.tolist())}
+        meters = np.ndenumerate(self._core.backoff.meters)
+        return found | {f"tone.{row}.{column}": int(total) for (row, column), total in meters}
+
+    @property
     def _fed_back(self) -> Codes:
         """A view of the feedback's weights."""
         parts = self._structure.parts

@@ -31,6 +31,8 @@ class Expected:
     """For samples: a row of the watched weights before each, and one after the last."""
     readings: dict[str, int] = field(default_factory=dict)
     """With a bus: the meter's registers after the event, once the core is at rest."""
+    state: dict[str, int] = field(default_factory=dict)
+    """The model's `state` after the event."""
 
 
 class _LateWeightFlag:
@@ -66,7 +68,7 @@ def expect(
 ) -> Iterator[Expected]:
     """One answer for each event, from reset. `watch` lists the weights whose history is wanted."""
     model, late = CompiledModel(design), _LateWeightFlag(design)
-    meter = PowerMeter(design.interface)
+    meter, state = PowerMeter(design.interface), model.state
     for event in events:
         outputs, history, weights = None, None, []
         match event:
@@ -94,7 +96,9 @@ def expect(
             flags = flags & ~_WEIGHT_FLAG | _WEIGHT_FLAG * late.raised
             known &= ~(_WEIGHT_FLAG * (late.may_be_raised and not late.raised))
         readings = meter.readings if design.build.bus else {}
-        yield Expected(event, flags, known, outputs, weights, history, readings)
+        if isinstance(event, Samples | Restart | Reset):
+            state = model.state
+        yield Expected(event, flags, known, outputs, weights, history, readings, state)
 
 
 def _filter(

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +33,9 @@ class Model(BitExactModel):
     d, y and e are lists of their parts: one, or I and Q. A delay line is a row for each part of
     each input, newest sample first.
     """
+
+    exact_mu_e: list[Fraction]
+    """That of the last sample that adapted, before it was rounded and limited."""
 
     _lines: Codes
     _stepped_lines: Codes
@@ -136,7 +140,8 @@ class Model(BitExactModel):
         self, filtered: Filtered, error: list[int], control: Control, lms_step: bool
     ) -> _Update:
         mu, limit = self._schedule.mu(control, lms_step), self._structure.formats.gain_lms.max
-        mu_e = [self._step.mu_e(replace(filtered, e=part), mu, lms_step) for part in error]
+        self.exact_mu_e = [self._step.mu_e(replace(filtered, e=e), mu, lms_step) for e in error]
+        mu_e = [round(part) for part in self.exact_mu_e]
         self.saturations.gain += max(map(abs, mu_e)) > limit
         return _Update(
             self._step.regressors(filtered, lms_step),

@@ -1,5 +1,7 @@
 """μ·e with a step that is halved, once or more, while x is like a constant or a tone."""
 
+from fractions import Fraction
+
 import numpy as np
 
 from ...design.structure import BackedOff, Structure
@@ -35,5 +37,5 @@ class BackedOffStep(FixedStep):
         if wanted >= self._halvings or self._waited == rule.hold:
             self._halvings, self._waited = max(wanted, self._halvings - 1), 0
 
-    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> int:
+    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> Fraction:
         return super().mu_e(filtered, mu >> self._halvings, lms_step)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from fractions import Fraction
 
 from ...design.structure import StepRule, Structure
 from .. import complex_tap, tap
@@ -52,8 +53,8 @@ class Step(ABC):
         return taps.regressors(self.structure, filtered.weights, filtered.x, lms_step)
 
     @abstractmethod
-    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> int:
-        """μ·e before its limit, for a sample that is not frozen."""
+    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> Fraction:
+        """μ·e in codes, before it is rounded and limited, for a sample that is not frozen."""
 
     def end_sample(self, filtered: Filtered) -> None:
         return

@@ -1,9 +1,11 @@
 """μ·e as it is."""
 
-from ..arithmetic import round_half_even
+from fractions import Fraction
+
+from ..arithmetic import exactly
 from .base import Filtered, Step
 
 
 class FixedStep(Step):
-    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> int:
-        return round_half_even(filtered.e * mu, self.rule.shift)
+    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> Fraction:
+        return exactly(filtered.e * mu, self.rule.shift)

@@ -1,10 +1,12 @@
 """A step that follows the filter's own uncertainty. Ratios and products here are logarithms."""
 
+from fractions import Fraction
+
 import numpy as np
 
 from ...design.structure import Kalman, Structure
 from .. import tap
-from ..arithmetic import Codes, cut, magnitude, round_half_even, round_half_up
+from ..arithmetic import Codes, cut, exactly, magnitude, round_half_up
 from ..updates.ssslms import flip
 from .base import Filtered, Step
 from .emphasis import Emphasis
@@ -36,7 +38,7 @@ class KalmanStep(Step):
         scale = self._epsilon_octave, self._regressor_shift
         return scaled_regressors(self.structure, filtered.weights, filtered.x, lms_step, *scale)
 
-    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> int:
+    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> Fraction:
         rule, formats = self.rule, self.structure.formats
         e = self._emphasis.of_error(filtered.e, formats.sample)
         self._follow_level(filtered.e)
@@ -53,14 +55,14 @@ class KalmanStep(Step):
         idle = mu == 0 or peak < rule.least_peak
         self.protecting = not idle and wanted < largest - rule.protecting
         if idle:
-            return 0
+            return Fraction(0)
         uncertainty, coloured = self._uncertainty, self._emphasis.on
         fall = uncertainty.fall(step, mean_weight, coloured=coloured, protecting=self.protecting)
         rise = uncertainty.rise(mean_weight, blank=self._weight_sum(filtered) == 0)
         uncertainty.move(rise * (wanted < largest) - fall)
         octave, index = divmod(step - excitation, 32)
         fraction = formats.regressor_ssslms.fraction + formats.gain_ssslms.fraction
-        return round_half_even(e * POWER_TABLE[index], 5 - fraction - octave)
+        return exactly(e * POWER_TABLE[index], 5 - fraction - octave)
 
     def end_sample(self, filtered: Filtered) -> None:
         self._emphasis.last_e = filtered.e

@@ -1,7 +1,9 @@
 """μ·e over the energy in the delay lines. A divisor here is its logarithm."""
 
+from fractions import Fraction
+
 from ...design.structure import Normalised, Structure
-from ..arithmetic import Codes, cut, magnitude, round_half_even
+from ..arithmetic import Codes, cut, exactly, magnitude
 from .base import Filtered, Step
 from .level import Level
 from .logarithm import POWER_TABLE, log2
@@ -18,12 +20,12 @@ class NormalisedStep(Step):
         self.level.observe(lines)
         return super().tap_inputs(lines)
 
-    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> int:
+    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> Fraction:
         if mu == 0 or self.level.energy < self.rule.regularisation >> 8:
-            return 0
+            return Fraction(0)
         divisor = self._lms_divisor() if lms_step else self._proportionate_divisor(filtered)
         octave, index = divmod(log2(mu) - divisor, 32)
-        return round_half_even(filtered.e * POWER_TABLE[index], self.rule.shift + 6 - octave)
+        return exactly(filtered.e * POWER_TABLE[index], self.rule.shift + 6 - octave)
 
     def _lms_divisor(self) -> int:
         energy = self.level.energy + self.rule.regularisation

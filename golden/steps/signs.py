@@ -1,18 +1,20 @@
 """The steps that take only the sign of e."""
 
-from ..arithmetic import round_half_even
+from fractions import Fraction
+
+from ..arithmetic import exactly
 from .base import Filtered, Step
 
 
 class ErrorSignStep(Step):
-    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> int:
-        return _sign(filtered.e * mu)
+    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> Fraction:
+        return Fraction(_sign(filtered.e * mu))
 
 
 class SignedStep(Step):
-    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> int:
+    def mu_e(self, filtered: Filtered, mu: int, lms_step: bool) -> Fraction:
         shift = self.rule.shift - self.structure.formats.sample.fraction
-        return round_half_even(_sign(filtered.e) * mu, shift)
+        return exactly(_sign(filtered.e) * mu, shift)
 
 
 def _sign(value: int) -> int:

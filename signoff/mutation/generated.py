@@ -9,6 +9,7 @@ from ...design import Design
 from ...hdl.export import export
 from ...hdl.export.verilog.module import SEPARATOR
 from ...hdl.top import top_ports
+from ...sim.harness.state import kept_state
 from ...synth.yosys import run_yosys
 from .classic import PLUSARG_READER
 
@@ -47,9 +48,11 @@ def pick_mutations(design: Design, folder: Path, count: int, seed: int) -> list[
     """Spread evenly over modules, wires and lines. Leaves `SOUND_CORE` in `folder`."""
     verilog = export(design)
     (folder / "core.v").write_text(verilog.text)
+    watched = [kept.place(verilog.place()) for kept in kept_state(design.structure)]
     script = [
         "read_verilog core.v",
         f"hierarchy -check -top {design.name}",
+        *(f"setattr -set keep 1 {net.module.name}/w:{net.name}" for net in watched),
         *_PREPARE,
         "memory_collect",
         f"write_rtlil {SOUND_CORE}",

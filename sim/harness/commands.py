@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ...design import Design
 from ...golden.expected import Expected
 from ...signals.scenario import ClearFlags, Load, Read, Reset, Restart, Samples, Traffic
+from .state import kept_state
 
 Commands = NDArray[np.void]
 
@@ -23,6 +24,7 @@ class Do(IntFlag):
     READ = auto()
     CLEAR = auto()
     CHECK_FLAGS = auto()
+    CHECK_STATE = auto()
     BUS_WRITE = auto()
     BUS_READ = auto()
     FINISH = auto()
@@ -54,7 +56,7 @@ def layout(design: Design) -> np.dtype[np.void]:
     interface = design.interface
     sample, bus = holding(interface.sample.bits, "i"), design.build.bus
     fields = {
-        "does": ">u2",
+        "does": ">u4",
         "gap": ">u4",
         "stall": ">u2",
         **dict.fromkeys(interface.fields_in, sample),
@@ -62,7 +64,7 @@ def layout(design: Design) -> np.dtype[np.void]:
         **{f"want_{field.name}": sample for field in interface.fields_out},
         "address": ">u4" if bus else ">u2",
         # What is written, or expected; and the bytes that are written, or the bits that are known.
-        "value": ">u4" if bus else holding(design.formats.weight.bits, "i"),
+        "value": ">u4" if bus else holding(max(design.formats.weight.bits, 16), "i"),
         "mask": ">u4" if bus else ">u1",
     }
     return np.dtype(list(fields.items()))
@@ -75,6 +77,8 @@ class PortWriter:
         self._design, self._traffic = design, traffic
         self._layout = layout(design)
         self._pins, self._interface = control_ports(design), design.interface
+        self._kept = kept_state(design.structure)
+        self._sent_state: NDArray[np.int16] | None = None
         self.rng = np.random.default_rng(seed)
 
     def blank(self, does: Do, count: int = 1, **fields: Any) -> Commands:
@@ -86,6 +90,21 @@ class PortWriter:
 
     def joined(self, *blocks: Commands) -> Commands:
         return np.concatenate(blocks, dtype=self._layout)
+
+    def check_at_rest(self, answer: Expected) -> Commands:
+        return self.joined(self.flag_check(answer), self._state_check(answer))
+
+    def _state_check(self, answer: Expected) -> Commands:
+        """The words of the state that have changed, or else the first. The last is compared."""
+        if not (self._kept and answer.state):
+            return self.blank(Do.CHECK_STATE, 0)
+        words = np.array([kept.wanted(answer) for kept in self._kept], "<i8").view("<i2")
+        changed = words != (~words if self._sent_state is None else self._sent_state)
+        changed[0] |= not changed.any()
+        self._sent_state, places = words, np.flatnonzero(changed)
+        block = self.blank(Do.CHECK_STATE, len(places), address=places, value=words[places])
+        block["does"][-1] |= int(Do.LAST)
+        return block
 
     def flag_check(self, answer: Expected) -> Commands:
         return self.blank(Do.CHECK_FLAGS | Do.AT_REST, value=answer.flags, mask=answer.known_flags)
@@ -126,7 +145,7 @@ class PortWriter:
             **{f"set_{name}": controls[name] for name in self._pins},
             **{f"want_{name}": codes for name, codes in wanted.items()},
         )
-        block["does"] |= self.rng.integers(0, 2, count, np.uint16) * np.uint16(Do.LAST)
+        block["does"] |= self.rng.integers(0, 2, count, np.uint16) * np.uint32(Do.LAST)
         return block
 
     def _pauses(self, share: float, count: int) -> NDArray[np.int64]:

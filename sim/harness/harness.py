@@ -33,7 +33,7 @@ class Harness:
     counted inside the core, and need its hierarchy. `optimise` builds for longer and runs faster;
     `brief` does the opposite.
 
-    Skipping shows in no port, so it is checked only in a core whose hierarchy is known: the
+    Skipping and state are checked only in a core whose hierarchy is known: the
     generated one, or a `verilog` that has it at the path `inside` its top module.
     """
 

@@ -47,7 +47,7 @@ def commands(
         event = answer.event
         after = 1 if isinstance(event, Samples) else getattr(event, "after", None)
         if after is None:
-            block = writer.joined(writer.flag_check(before), writer.commands(answer, before))
+            block = writer.joined(writer.check_at_rest(before), writer.commands(answer, before))
         else:
             block = writer.commands(answer, before)
         if after is not None and not isinstance(event, Samples):
@@ -64,7 +64,7 @@ def commands(
             yield held
             held = block
         before = answer
-    yield from (held, writer.flag_check(before), writer.blank(Do.FINISH | Do.AT_REST))
+    yield from (held, writer.check_at_rest(before), writer.blank(Do.FINISH | Do.AT_REST))
 
 
 def _in_blocks(events: Iterable[Event], per_beat: int) -> Iterator[Event]:
@@ -78,12 +78,13 @@ def _in_blocks(events: Iterable[Event], per_beat: int) -> Iterator[Event]:
 
 
 def _clocks(design: Design, block: Commands) -> int:
-    timing, does = design.timing, block["does"].astype(np.uint16)
+    timing, does = design.timing, block["does"].astype(np.uint32)
     costs = {
         Do.SAMPLE: timing.clocks_per_sample,
         Do.RESET | Do.RESTART: timing.reset_clocks + 1,
         Do.LOAD | Do.READ: 8 if design.build.array.time_shared else 4,
         Do.BUS_WRITE | Do.BUS_READ: 12,
+        Do.CHECK_STATE: 1,
         Do.AT_REST: 16,
     }
     work = sum(cost * np.count_nonzero(does & int(bits)) for bits, cost in costs.items())

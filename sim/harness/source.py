@@ -14,6 +14,7 @@ from ...hdl.roles import Role
 from ...hdl.top import top_ports
 from .commands import Do, control_ports, layout
 from .points import INSTANCE, Point
+from .state import kept_state
 
 TOP = "verify_harness"
 NO_POWER_UP_VALUES = "no_power_up_values"
@@ -46,7 +47,9 @@ def harness_source(
     interface, ports, fields = design.interface, top_ports(design), layout(design)
     status = interface.ports_in(Group.STATUS)
     outputs = [port.name for port in ports if port.direction == "out"]
-    skippers = () if inside is None else verilog.place(INSTANCE, *inside).all(Role.SKIPPING)
+    top = verilog.place(INSTANCE, *inside or ())
+    skippers = () if inside is None else top.all(Role.SKIPPING)
+    state = () if inside is None else kept_state(design.structure)
     return _templates.get_template("harness.v.j2").render(
         top=TOP,
         design=design,
@@ -71,5 +74,6 @@ def harness_source(
         command_bytes=fields.itemsize,
         points=points,
         skippers=[(unit, unit[Role.UPDATE_MULTIPLIER]) for unit in skippers],
+        state=[(kept, kept.place(top)) for kept in state],
         wave_format=wave_format,
     )

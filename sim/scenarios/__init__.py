@@ -7,9 +7,9 @@ import numpy as np
 
 from ...design import Design
 from ...design.receiver import Idle
-from ...design.structure import BackedOff, Kalman, Microphone, Sliced
+from ...design.structure import BackedOff, ErrorSign, Kalman, Microphone, Sliced
 from ...signals.scenario import Restart, Scenario, Traffic
-from . import adaptation, control, counts, events, limits, lock, protection, receiver, turns
+from . import adaptation, control, counts, events, gains, limits, lock, protection, receiver, turns
 from .script import LENGTHS, Script, check_length
 
 __all__ = ["ENTRIES", "LENGTHS", "catalogue", "check_length", "named_scenario"]
@@ -88,6 +88,7 @@ ENTRIES = {
     "path_filter": _Entry(control.path_filter, applies=_has(Microphone)),
     "output_rails": _Entry(_on_each_axis(limits.output_rails)),
     "gain_rails": _Entry(_on_each_axis(limits.gain_rails)),
+    "gain_codes": _Entry(gains.gain_codes, applies=lambda design: not _has(ErrorSign)(design)),
     "weight_rails": _Entry(_on_each_axis(limits.weight_rails)),
     "extreme_operands": _Entry(limits.extreme_operands),
     "rounding": _Entry(_on_each_axis(limits.rounding)),

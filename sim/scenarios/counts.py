@@ -14,7 +14,7 @@ from .script import Script
 COUNTER_REACH = {"quick": 300, "normal": 20_000, "long": 300_000}
 # The stimulus repeats after this prime number of samples, so that memory stays flat.
 _CYCLE = 16_381
-_FIRST_LMS_STEPS = 16
+_FIRST_LMS_STEPS, _GEARED_STEPS = 16, 48
 # The longest of 8 bits, and one that a counter which takes its codes out of order would end early.
 _LONG_PERIODS = (255, 155)
 
@@ -101,7 +101,11 @@ class _Stream:
 def _own_counts(s: Script, stream: _Stream) -> None:
     design, reach = s.design, (s.reach or COUNTER_REACH[s.length]) // s.every
     schedule = s.structure.schedule
-    leaks = [schedule.leak.period, 2 * schedule.leak.period] if schedule.leak else []
+    leaks = []
+    if rule := schedule.leak:
+        # Each bit that rounds a leak has its first turn at a power of two.
+        doublings = max(rule.rounding_bits, 1) if s.length == "long" else 1
+        leaks = [rule.period << doubling for doubling in range(doublings + 1)]
     marks = [n for n in (*leaks, *(count.samples for count in counts(design))) if n <= reach]
     # The smallest leak moves only the largest weights.
     loads = {leak + s.landing: stream.strongest_code for leak in leaks}
@@ -109,12 +113,16 @@ def _own_counts(s: Script, stream: _Stream) -> None:
     # A weight is read after each sample around a count: a leak that comes late leaves no trace.
     stops = {max(0, mark + offset) for mark in marks for offset in range(-1, s.landing + 1)}
     stops |= {0, _FIRST_LMS_STEPS, max(marks, default=0) + s.landing + 16}
+    # Each gear has its own way from every bit of the steps.
+    geared = {shift + s.landing for shift in schedule.gear_shifts if shift <= reach}
+    stops |= {start + _GEARED_STEPS for start in geared}
     # With no LMS step of its own, a design's weights would never leave zero.
     stuck = not (schedule.warmup or schedule.lms_period)
     for start, stop in pairwise(sorted(stops)):
         if start in loads:
             s.add(Load(stream.strongest_tap, loads[start]))
-        stream.send(stop - start, revert_to_lms=int(stuck and stop <= _FIRST_LMS_STEPS))
+        steps = s.steps(stop - start) if start in geared else {}
+        stream.send(stop - start, revert_to_lms=int(stuck and stop <= _FIRST_LMS_STEPS), **steps)
         s.add(Read((stream.strongest_tap,)))
     s.add(Read())
 

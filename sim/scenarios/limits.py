@@ -56,15 +56,6 @@ def gain_rails(s: Script) -> None:
             s.send(np.zeros(s.landing), 0, freeze=1)
             s.check_flags()
 
-    # With y at zero and a step that is a power of two, e sets μ·e: cross each rail by a code.
-    edge = min(s.sample.bits - 2, s.structure.formats.coefficient.bits - 1)
-    step = 2 ** (s.structure.formats.coefficient.bits - 1 - edge + s.structure.step.shift)
-    if step <= top and not s.structure.step.follows_level:
-        for e in (2**edge - 1, 2**edge, 1 - 2**edge, -(2**edge)):
-            s.add(Restart())
-            s.send([1], e, revert_to_lms=1, mu_lms=int(step))
-            s.send(np.zeros(s.landing), 0, freeze=1)
-            s.check_flags()
     s.add(ClearFlags(held=True))
     count = s.scaled(60)
     s.send_noise(count, mu_lms=top, mu_ssslms=top, revert_to_lms=s.chance(0.5, count))
@@ -216,10 +207,10 @@ def _tied_updates(s: Script) -> None:
     s.send(np.zeros(s.landing), 0, freeze=1)
     s.read_some()
     if not s.structure.step.follows_level:
-        _gain_codes(s)
+        _gain_bits(s)
 
 
-def _gain_codes(s: Script) -> None:
+def _gain_bits(s: Script) -> None:
     """While the weights are zero e is d, so d and the step set every bit of μ·e."""
     shift, port = s.structure.step.shift, s.mu
     s.add(Restart())
@@ -231,18 +222,6 @@ def _gain_codes(s: Script) -> None:
     ]
     for d in (s.sample.min // 2, -1) if len(steps) else ():
         s.send(np.zeros(len(steps)), d, revert_to_lms=1, mu_lms=steps)
-    s.check_flags()
-
-    # The lowest code alone is clipped, and none of those that are one bit away from it.
-    errors, lowest = (
-        np.arange(s.sample.min, min(s.sample.min + 4096, 0)),
-        s.structure.formats.gain_lms.min,
-    )
-    for bit in range(s.structure.formats.gain_lms.bits - 1):
-        exact = (lowest + (1 << bit)) * 2.0**shift
-        steps = np.minimum(np.round(exact / errors), port.max)
-        best = np.abs(steps * errors - exact).argmin()
-        s.send([0], errors[best], revert_to_lms=1, mu_lms=int(steps[best]))
     s.check_flags()
 
     # One bit above a tie, for each bit that rounding drops. Few taps need more tries to show it.
@@ -259,9 +238,25 @@ def _gain_codes(s: Script) -> None:
 
 def _each_bit_past_the_rails(s: Script) -> None:
     """With every weight at its lowest, the sum stops where a single bit shows it out of range."""
-    window = -(-s.lines.taps // s.lines.samples_per_symbol)
-    gain = s.lines.inputs << s.weight.integer_bits - 1
-    octaves = (min(window, _MOST_SUMMED_TAPS) * gain).bit_length() - 1
+    lines = s.lines
+    window = -(-lines.taps // lines.samples_per_symbol)
+    s.send_in_order(_sums_at_each_octave(s, window, lines.inputs), 0, freeze=1)
+    s.check_flags()
+    if s.axes or lines.columns == lines.inputs:
+        return
+    # The highest bits take every sample of a symbol, and both products of each part.
+    codes = _sums_at_each_octave(s, max(lines.taps // lines.samples_per_symbol, 1), lines.columns)
+    x = np.pad(codes, (0, -len(codes) % s.every))
+    for q in (x, ~x)[: lines.parts]:
+        rows = np.tile(np.column_stack([x, q][: lines.parts]), lines.columns // lines.parts)
+        s.send_rows(rows, np.zeros((len(x), lines.parts), np.int64), freeze=1)
+        s.check_flags()
+
+
+def _sums_at_each_octave(s: Script, window: int, copies: int) -> list[int]:
+    """For a sum over so many `copies` of each of the last `window` codes."""
+    gain = copies << s.weight.integer_bits - 1
+    octaves = (min(window, _MOST_SUMMED_TAPS) * gain).bit_length()
     x = [0] * min(window, _MOST_SUMMED_TAPS)
     for sense, octave in product((1, -1), range(octaves)):
         wanted, held = round(sense * s.sample.min * (2**octave + 1 / 2) / gain), 0
@@ -270,8 +265,7 @@ def _each_bit_past_the_rails(s: Script) -> None:
             x.append(min(max(short, s.sample.min), s.sample.max))
             if (held := held + (x[-1] == short)) == s.per_beat:
                 break
-    s.send_in_order(x, 0, freeze=1)
-    s.check_flags()
+    return x
 
 
 def _diverge(s: Script) -> None:

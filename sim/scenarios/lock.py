@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from ...design.structure import BackedOff
-from ...signals.scenario import Reset, Restart
+from ...signals.scenario import Read, Reset, Restart
 from .script import Script
 
 
@@ -30,18 +30,21 @@ def tones(s: Script) -> None:
     play(s.rng.integers(-faint, faint + 1, (min(fall, s.scaled(8 * fall)), *turn)))
 
     # For each correlator alone, signs that mostly repeat or invert those of one lag before. They
-    # start loud, on what a reset has just cleared, fade away, and rise slowly through each level.
+    # start loud and pure, on what a reset has cleared, fade away, and rise through each level.
     watched = [*product([0], rule.lags), *product(rule.ages, rule.lags[:1])]
     cases = list(product(watched, range(lines.inputs), range(lines.parts), (0.03, 0.97)))
     fading, rising = (0, 0) if s.length == "quick" else (fall, 6 * rise)
-    swell = [*[1] * 3 * rise, *np.linspace(1, 0, fading) ** 4, *np.linspace(0.2, 1, rising)]
+    pure = 3 * rise if s.length == "quick" else 6 * rise
+    swell = [*[1] * pure, *np.linspace(1, 0, fading) ** 4, *np.linspace(0.2, 1, rising)]
     for case in s.rng.permutation(len(cases))[: s.scaled(len(cases))]:
         (age, lag), channel, part, inverting = cases[case]
         sizes = np.pad(swell, (0, lines.delay + -(len(swell) + lines.delay) % lag), mode="edge")
-        flips = np.where(s.chance(inverting, len(sizes)), -1, 1).reshape(-1, lag)
+        later = np.arange(len(sizes)) >= pure
+        inverts = np.where(later, s.chance(inverting, len(sizes)), inverting > 1 / 2)
+        flips = np.where(inverts, -1, 1).reshape(-1, lag)
         signs = (s.pick([-1, 1], lag) * flips.cumprod(axis=0)).ravel()
         x = s.rng.integers(-1, 1, (len(sizes), *turn))
-        x[:, ~age, channel, part] = signs * sizes * s.sample.max * s.rng.uniform(0.9, 1, len(x))
+        x[:, ~age, channel, part] = signs * sizes * s.sample.max * s.rng.uniform(1 - later / 10, 1)
         s.add(Reset())
         play(x)
 
@@ -69,7 +72,12 @@ def idle_link(s: Script) -> None:
         s.send(np.ones(count + s.lines.taps), s.uniform(s.sample, count + s.lines.taps), train=0)
     # A reset ends an idle spell, and leaves zeros as the symbols before.
     for code in (-1, 0):
-        play(np.full((count + late, parts), code), freeze=s.chance(0.1, count + late))
+        play(
+            np.full((count + late, parts), code),
+            freeze=s.chance(0.1, count + late),
+            revert_to_lms=1,
+        )
+        s.add(Read())
         s.add(Reset())
         s.load_all(s.weight.max >> 2)
     play(s.uniform(s.sample, (2 * s.landing + late, parts)))

@@ -10,6 +10,7 @@ from .script import Script
 LONGEST_AVERAGE_BITS = 13
 """With longer averages than these, `uncertainty` ends before that reaches its most."""
 LONGEST_YOUTH = 2**17
+_MOST_LOADED_TAPS = 64
 
 
 def double_talk(s: Script) -> None:
@@ -42,6 +43,23 @@ def uncertainty(s: Script) -> None:
     s.send(either_way(s.sample.max // 2, 200 + s.lines.total_taps // 2), 0, **largest)
     x = either_way(s.sample.max // 2, s.scaled(200))
     s.send(x, x // 2, revert_to_lms=s.chance(0.5, len(x)))
+
+    # Weights whose sizes add up to a single bit are not none.
+    coefficient, guard = s.structure.formats.coefficient, s.structure.formats.guard_bits
+    half = 1 << coefficient.bits - 2
+    most = min(s.lines.total_taps, _MOST_LOADED_TAPS) * half
+    for bit in s.rng.permutation(most.bit_length())[: s.scaled(32) * s.weight_access].tolist():
+        s.add(Restart())
+        s.send(either_way(s.sample.max // 2, 4), 0, **largest)
+        for tap in range(max((1 << bit) // half, 1)):
+            s.load(tap, min(1 << bit, half) << guard)
+        s.send(either_way(s.sample.max // 2, 1), s.sample.max, **largest)
+
+    # The low bits of the averages count only while those are still small.
+    for _ in range(s.scaled(24)):
+        s.add(Restart())
+        x = either_way(max(s.sample.max >> int(s.rng.integers(s.sample.bits - 3)), 1), 8)
+        s.send(x, s.rng.integers(-4, 4, len(x)), **largest)
 
     # An echo that is beyond the weights' range stays related to y, whatever the filter does.
     s.add(Restart())

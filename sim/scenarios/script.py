@@ -76,7 +76,8 @@ class Script:
             design.structure.schedule.update_every,
         )
         self.weight_access = design.build.weight_access
-        self.rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
+        # A long run should not repeat what a normal one has tried.
+        self.rng = np.random.default_rng([seed, zlib.crc32(name.encode()) + (length == "long")])
         self.sample, self.weight = design.formats.sample, design.formats.weight
         self.mu = design.steps.lms_format
         self.aligned = True

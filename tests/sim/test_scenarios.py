@@ -1,8 +1,11 @@
+import math
+
 import numpy as np
 import pytest
 from ssslms.design import Design, load_design
 from ssslms.golden.expected import expect
-from ssslms.signals.scenario import Load, Read, Reset, Samples
+from ssslms.golden.model import Model
+from ssslms.signals.scenario import Load, Read, Reset, Restart, Samples
 from ssslms.signoff.soak.events import soak_events
 from ssslms.sim.scenarios import catalogue, named_scenario
 
@@ -78,3 +81,20 @@ def test_a_count_that_is_one_out_shows_even_where_its_effect_is_least(keys, seed
 
     assert seen(design) != seen(design.replace(gear_shifts=[*gears, 800 + slip]))
     assert seen(design) != seen(design.replace(leak_period=950 + slip))
+
+
+@pytest.mark.parametrize("core", ["paper", "anc", "echo bulk_delay=5"])
+def test_the_gain_lands_beside_each_rail_whatever_the_step(core):
+    preset, *keys = core.split()
+    design = load_design(preset, keys)
+    model, seen = Model(design), set()
+    for event in named_scenario(design, "gain_codes", 0, "normal", None).events:
+        if isinstance(event, Samples):
+            model.process(event.x, event.d, event.controls)
+            seen |= {math.floor(2 * part) / 2 for part in getattr(model, "exact_mu_e", ())}
+        elif isinstance(event, Restart):
+            model.restart()
+    top = design.formats.gain_lms.max
+    one_bit_away = {rail ^ 1 << bit for rail in (top, ~top) for bit in range(top.bit_length())}
+    assert len(one_bit_away & seen) >= 0.8 * len(one_bit_away)
+    assert {top + 0.5, ~top} <= seen
