@@ -79,10 +79,32 @@ def run_logged(
             stack.enter_context(noted("group", child.pid))
             stack.callback(_finish, child)
         raise_if_stopped()
-        code = child.wait(timeout)
+        code = _wait(child, timeout)
         # A tool that we killed has not failed.
         raise_if_stopped()
         return code
+
+
+def _wait(child: subprocess.Popen[bytes], timeout: float | None) -> int:
+    """With a timeout `Popen.wait` polls, which can double the time that a short run takes."""
+    if timeout is None:
+        return child.wait()
+    expired = threading.Event()
+
+    def expire() -> None:
+        expired.set()
+        kill_group(child.pid)
+
+    watchdog = threading.Timer(timeout, expire)
+    watchdog.daemon = True
+    try:
+        watchdog.start()
+        code = child.wait()
+    finally:
+        watchdog.cancel()
+    if expired.is_set():
+        raise subprocess.TimeoutExpired(child.args, timeout)
+    return code
 
 
 def _finish(child: subprocess.Popen[bytes]) -> None:

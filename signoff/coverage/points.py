@@ -3,6 +3,7 @@
 from ...design import Design
 from ...sim.harness.points import Point
 from . import arithmetic, protocol, turns
+from .meter import meter
 from .receiver import receiver
 from .rules import rules
 from .scope import Scope
@@ -19,6 +20,7 @@ _GROUPS = {
     "event": protocol.events,
     "reset": protocol.resets,
     "bank": protocol.bank,
+    "meter": meter,
 }
 
 

@@ -1,6 +1,8 @@
 """Plays the regression's scenarios, on its own harness, to every mutant until one fails."""
 
+import math
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -24,10 +26,8 @@ from .generated import INNER, Mutation, mutated_core, pick_mutations
 from .results import Mutant, MutationResult
 
 MOST_MUTANTS = 10_000
-# Every mutant in a build slows it, so once so few are left they get a build of their own.
-_FEW = 80
 # Scenarios up to this cost in all come before the quick equivalence proofs, and the rest after.
-_SECONDS_BEFORE_PROOFS = 0.05
+_SECONDS_BEFORE_PROOFS = 0.15
 _POWER_UPS = 12
 
 
@@ -35,6 +35,10 @@ _POWER_UPS = 12
 class _Test:
     scenario: Scenario
     program: Program
+
+    @property
+    def clocks(self) -> int:
+        return self.program.clocks * (_POWER_UPS if self.scenario.power_up else 1)
 
 
 def run_mutants(
@@ -63,7 +67,7 @@ def run_mutants(
         classic = _Trial([Mutant(fault.description) for fault in faults], tests, pool)
         (folder / "classic.v").write_text(with_faults(verilog, faults))
         with Harness(design, simulator, [folder / "classic.v"], inside=(), brief=True) as harness:
-            classic.play(harness)
+            classic.play(harness, len(tests))
 
         mutations = pick_mutations(design, folder, count, seed)
         trial = _Trial([Mutant(m.description, recipe=m.recipe) for m in mutations], tests, pool)
@@ -80,7 +84,7 @@ def _tests(design: Design, scenarios: Sequence[Scenario], folder: Path) -> list[
         _Test(s, write_program(folder / f"program_{n}", design, s.events, s.traffic, s.seed))
         for n, s in enumerate(scenarios)
     ]
-    return sorted(tests, key=lambda test: test.program.clocks)
+    return sorted(tests, key=lambda test: test.clocks)
 
 
 def _try_generated(
@@ -89,26 +93,23 @@ def _try_generated(
     def alive() -> list[Mutation]:
         return [mutations[number - 1] for number in trial.alive]
 
-    def build() -> Harness:
-        (folder / "alive.v").write_text(mutated_core(design, folder, alive()))
-        return Harness(design, simulator, [folder / "alive.v"], inside=(INNER,))
+    def play(tests: int) -> None:
+        """Every mutant in a build slows it, so those that are left get a new one when it pays."""
+        while trial.alive and trial.played < tests:
+            started = time.monotonic()
+            (folder / "alive.v").write_text(mutated_core(design, folder, alive()))
+            with Harness(design, simulator, [folder / "alive.v"], inside=(INNER,)) as harness:
+                trial.play(harness, tests, patience=time.monotonic() - started)
 
     def excuse(thorough: bool) -> None:
         excuses = find_excuses(design, folder, alive(), trial.pool, thorough=thorough)
         for number, proved in excuses.items():
             trial.record(number, excuse=proved)
 
-    if len(mutations) > _FEW:
-        with build() as harness:
-            trial.play(harness, until=lambda: len(trial.alive) <= _FEW)
-    if not trial.alive:
-        return
-    costs = accumulate(run_seconds(design, "verilator", 0, t.program.clocks) for t in trial.tests)
-    cheap = sum(cost <= _SECONDS_BEFORE_PROOFS for cost in costs)
-    with build() as harness:
-        trial.play(harness, until=lambda: trial.played >= cheap)
-        excuse(thorough=False)
-        trial.play(harness)
+    costs = accumulate(run_seconds(design, "verilator", 0, t.clocks) for t in trial.tests)
+    play(sum(cost <= _SECONDS_BEFORE_PROOFS for cost in costs))
+    excuse(thorough=False)
+    play(len(trial.tests))
     excuse(thorough=True)
 
 
@@ -126,13 +127,19 @@ class _Trial:
     def record(self, number: int, **fate: str) -> None:
         self.mutants[number - 1] = replace(self.mutants[number - 1], **fate)
 
-    def play(self, harness: Harness, until: Callable[[], bool] = lambda: False) -> None:
-        """Goes on with the next scenario, for every mutant that is still alive."""
-        with progress("Playing scenarios to mutants", len(self.tests) - self.played) as advance:
-            while self.alive and self.played < len(self.tests) and not until():
+    def play(self, harness: Harness, tests: int, patience: float = math.inf) -> None:
+        """Goes on with the first so many scenarios, for every mutant that is still alive.
+
+        After `patience` seconds, it stops as soon as half of the mutants are gone.
+        """
+        deadline, few = time.monotonic() + patience, len(self.alive) // 2
+        with progress("Playing scenarios to mutants", tests - self.played) as advance:
+            while self.alive and self.played < tests:
                 self._round(harness, self.tests[self.played])
                 self.played += 1
                 advance(1)
+                if len(self.alive) <= few and time.monotonic() > deadline:
+                    break
 
     def _round(self, harness: Harness, test: _Test) -> None:
         name, alive = test.scenario.name, self.alive

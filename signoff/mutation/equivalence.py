@@ -18,10 +18,11 @@ from .results import ASSUMPTION
 # So few tap sections can stay inside the core, which shows how it uses them.
 _MOST_LANES_INSIDE = 2
 _RAM_QUALIFIERS = {"WR_ADDR": "WR_EN", "WR_DATA": "WR_EN"}
-_CORE_EXCUSE = "after a reset, the core's outputs are the same, and so is all that a RAM is given"
-_TAPS_EXCUSE = f"{_CORE_EXCUSE} or a tap uses; {ASSUMPTION}"
+_CORE_EXCUSE = "after a reset, the core's outputs are the same"
+_TAPS_EXCUSE = f"{_CORE_EXCUSE}, and so is all that a tap uses; {ASSUMPTION}"
 # All that the prover knows of a product. It is zero if B is, on which a linked tap relies in a load
-# or a read; and it is not negative if the signs agree, as in a square.
+# or a read. It is not negative if the signs agree, and its top two bits agree unless both operands
+# are at their lowest. Bit 1 of a square is clear.
 _PRODUCT_FACTS = r"""
 (* techmap_celltype = "$mul" *)
 module product_facts (A, B, Y);
@@ -36,7 +37,12 @@ module product_facts (A, B, Y);
   ) multiplier (.A(A), .B(B), .Y(product));
   wire whole = A_SIGNED && B_SIGNED && Y_WIDTH >= A_WIDTH + B_WIDTH;
   wire positive = whole && A[A_WIDTH-1] == B[B_WIDTH-1];
-  assign Y = B ? product & ~(positive << Y_WIDTH - 1) : 0;
+  wire lowest = $unsigned(A) == 1'b1 << A_WIDTH - 1 && $unsigned(B) == 1'b1 << B_WIDTH - 1;
+  wire [Y_WIDTH-1:0] with_sign = product & ~(positive << Y_WIDTH - 1);
+  wire disagree = whole && !lowest && with_sign[Y_WIDTH-1] != with_sign[Y_WIDTH-2];
+  wire [Y_WIDTH-1:0] with_top = with_sign ^ disagree << Y_WIDTH - 2;
+  wire square = A_WIDTH == B_WIDTH && A == B;
+  assign Y = B ? with_top & ~(square << 1) : 0;
 endmodule
 """
 
@@ -113,7 +119,13 @@ def _qualifiers(design: Design) -> dict[str, str]:
     results = ("m_axis_tdata", "m_axis_tlast", *(each.name for each in design.interface.status))
     # A linked tap needs μ·e to be zero in a load or a read, and passes `load_weight` on.
     linked = isinstance(design.build.array, Linked)
-    sampled = ("x_in", "revert_to_lms", *["mu_e"] * (not (design.build.updates_late or linked)))
+    earlier = [f"earlier_x_in_{n}" for n in range(design.timing.samples_per_clock - 1)]
+    sampled = (
+        "x_in",
+        *earlier,
+        "revert_to_lms",
+        *["mu_e"] * (not (design.build.updates_late or linked)),
+    )
     folded = design.build.array.time_shared
     return {
         **dict.fromkeys(results, "m_axis_tvalid"),

@@ -4,12 +4,19 @@ A literal is twice a variable's number, plus one if it is inverted; 0 and 1 are 
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
 from ...common.errors import ToolError
+
+Runs = NDArray[np.uint64]
+"""A row for each signal, in which each bit is its value in a run of its own."""
 
 _SYMBOL = re.compile(r"([io])(\d+) (\S+?)(?:\[(\d+)\])?(?: .*)?$")
 _WORD_LATCH = re.compile(r"l(\d+)(?: \S+\[\d+\])+$")
@@ -99,32 +106,37 @@ class Graph:
             [new[value & ~1] ^ value & 1 for _, value in circuit.latches],
         )
 
+    def support(self, literals: Iterable[int]) -> set[int]:
+        """The places of the latches on which these depend within a clock."""
+        gates, first_latch = [*self._gates], 1 + len(self.inputs)
+        seen, waiting = set(), [literal >> 1 for literal in literals]
+        while waiting:
+            if (variable := waiting.pop()) not in seen:
+                seen.add(variable)
+                if variable >= self._first_gate:
+                    waiting += [literal >> 1 for literal in gates[variable - self._first_gate]]
+        return {n - first_latch for n in seen if first_latch <= n < self._first_gate}
+
     def rising(
-        self, next_values: list[int], watched: list[int], clocks: Iterable[Sequence[int]]
+        self, next_values: list[int], watched: list[int], clocks: Iterable[Runs]
     ) -> list[bool]:
-        """Which of `watched` are ever high. Each bit of an input's value is a run of its own.
+        """Which of `watched` are ever high, given the inputs of each clock.
 
         It stops once the last of them has risen.
         """
-        needed, gates = {literal | 1 for literal in (*next_values, *watched)}, []
-        for (a, b), gate in reversed(self._gates.items()):
-            if gate | 1 in needed:
-                needed |= {a | 1, b | 1}
-                gates.append((gate, a, b))
-        gates.reverse()
-        value = [0, -1] * (self._first_gate + len(self._gates))
-        state, seen = [0] * len(self.latches), [False] * len(watched)
+        gates, nexts, probes = (np.array(each) for each in ([*self._gates], next_values, watched))
+        first_latch, seen = 1 + len(self.inputs), np.zeros(len(watched), bool)
+        values = np.zeros((0, 0), np.uint64)
         for inputs in clocks:
-            for literal, bits in zip(self.inputs + self.latches, [*inputs, *state], strict=True):
-                value[literal], value[literal + 1] = bits, ~bits
-            for gate, a, b in gates:
-                value[gate] = bits = value[a] & value[b]
-                value[gate + 1] = ~bits
-            state = [value[literal] for literal in next_values]
-            seen = [was or value[n] != 0 for was, n in zip(seen, watched, strict=True)]
+            if not len(values):
+                values = np.zeros((self._first_gate + len(gates), inputs.shape[1]), np.uint64)
+            values[1:first_latch] = inputs
+            _settle(gates, values)
+            seen |= _of_literals(values, probes).any(1)
             if seen[-1]:
                 break
-        return seen
+            values[first_latch : self._first_gate] = _of_literals(values, nexts)
+        return list(seen)
 
     def write(self, path: Path, next_values: list[int], output: int) -> None:
         """In the binary form, which is the one that ABC reads."""
@@ -138,3 +150,20 @@ class Graph:
                     delta >>= 7
                 data.append(delta)
         path.write_bytes(data)
+
+
+def _of_literals(values: Runs, literals: NDArray[np.int64]) -> Runs:
+    return values[literals >> 1] ^ (-(literals & 1)).astype(np.uint64)[:, None]
+
+
+@njit(cache=True, nogil=True)
+def _settle(gates: NDArray[np.int64], values: Runs) -> None:
+    """The gates are the last rows of `values`."""
+    first = len(values) - len(gates)
+    for gate in range(len(gates)):
+        a, b = gates[gate]
+        flip_a, flip_b = np.uint64(-(a & 1)), np.uint64(-(b & 1))
+        for word in range(values.shape[1]):
+            values[first + gate, word] = (values[a >> 1, word] ^ flip_a) & (
+                values[b >> 1, word] ^ flip_b
+            )

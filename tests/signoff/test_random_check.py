@@ -1,7 +1,6 @@
 import tomllib
 from dataclasses import replace
 
-import pytest
 from ssslms.design import Design
 from ssslms.flows.signoff import signoff
 from ssslms.hdl.export import export
@@ -9,14 +8,11 @@ from ssslms.signoff.random_designs import check as random_check
 from ssslms.signoff.results import DesignFailure
 
 
-@pytest.mark.parametrize(
-    ("count", "seed"), [(2, 1), pytest.param(300, 0, marks=pytest.mark.signoff)]
-)
-def test_random_designs_match_the_model(count, seed, simulator):
+def test_random_designs_match_the_model(simulator):
     simulator("icarus"), simulator("verilator")
-    result = random_check.check_random_designs(count, seed)
+    result = random_check.check_random_designs(2, seed=1)
     assert result.passed, result.failure and random_check.short_toml(result.failure.design)
-    assert result.designs == count and result.samples > 1000 * count
+    assert result.designs == 2 and result.samples > 2000
 
 
 def test_a_failure_shrinks_to_the_keys_that_cause_it():

@@ -1,9 +1,10 @@
 import pytest
 from ssslms.common.process import workers
-from ssslms.design import Design
+from ssslms.design import Design, load_design
 from ssslms.hdl.export import export, tap_module
-from ssslms.signoff.mutation.equivalence import _scopes, find_excuses
+from ssslms.signoff.mutation.equivalence import _PRODUCT_FACTS, _scopes, find_excuses
 from ssslms.signoff.mutation.generated import Mutation, pick_mutations
+from ssslms.synth.yosys import run_yosys
 
 DESIGN = Design(taps=1, sample_bits=4, weight_bits=8)
 
@@ -54,3 +55,30 @@ def test_every_port_that_a_proof_names_exists(keys, tmp_path):
     loads = ["load_weight"] * ("architecture" in keys)
     assert {"m_axis_tdata", "x_in", *loads} <= outputs & scope.qualifiers.keys()
     assert {scope.qualifiers[port] for port in outputs & scope.qualifiers.keys()} <= outputs
+
+
+@pytest.mark.parametrize("kind", ["signed", ""])
+@pytest.mark.parametrize("bits", [(1, 2, 3), (3, 3, 6), (3, 4, 9), (4, 4, 5)], ids=str)
+def test_what_the_prover_knows_of_a_product_is_true(kind, bits, tmp_path):
+    a, b, y = (f"{kind} [{count - 1}:0]" for count in bits)
+    product = f"(input {a} a, input {b} b, output {y} y); assign y = a * b; endmodule\n"
+    (tmp_path / "both.v").write_text(f"module sound {product}module known {product}")
+    (tmp_path / "facts.v").write_text(_PRODUCT_FACTS)
+    script = ["read_verilog both.v", "techmap -max_iter 1 -map facts.v known/t:$mul"]
+    script += ["miter -equiv -flatten sound known both", "sat -prove trigger 0 both"]
+    assert "no model found: SUCCESS" in run_yosys(script, cwd=tmp_path)
+
+
+def test_a_bit_of_a_ram_may_differ_only_if_nothing_uses_it(tmp_path):
+    """The regressor of filtered-x LMS drops the lowest bit of the filtered x."""
+    design = load_design(
+        "anc", ["taps=2", "sample_bits=8", "weight_bits=8", "normalise=false", "leak=0"]
+    )
+    pick_mutations(design, tmp_path, 1, 0)
+    place = "-module ssslms__array -cell tap_0 -port second_in"
+    mutations = [
+        Mutation(bit + 1, "ssslms__array", f"mutate -mode inv {place} -portbit {bit}", "")
+        for bit in (0, 1)
+    ]
+    with workers(1) as pool:
+        assert find_excuses(design, tmp_path, mutations, pool, thorough=False).keys() == {1}
