@@ -6,15 +6,16 @@ SSSLMS := .venv/bin/ssslms
 PYTEST := SSSLMS_REQUIRE_SIMULATORS=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
     $(PY) -m pytest -n 2 --dist worksteal
 
-.PHONY: help venv setup demo test lint signoff bench
+.PHONY: help venv setup demo test lint signoff signoff-tests signoff-presets signoff-designs
+.PHONY: bench bench-filters bench-hardware bench-speed
 .NOTPARALLEL:
 
 help:
 	@echo "make demo     build the paper's filter, with a report in build/ssslms/"
 	@echo "make test     run the tests, the cocotb regression included"
 	@echo "make lint     run ruff and mypy"
-	@echo "make signoff  run the long checks"
-	@echo "make bench    measure the figures that the docs quote"
+	@echo "make signoff  run the long checks: signoff-tests, signoff-presets and signoff-designs"
+	@echo "make bench    measure the figures that the docs quote: bench-filters, bench-hardware and bench-speed"
 	@echo "make setup    only install: .venv/ and the simulators"
 
 venv:
@@ -35,13 +36,29 @@ lint: venv
 	$(PY) -m ruff check .
 	tools/typecheck
 
-signoff: setup
+signoff: signoff-tests signoff-presets signoff-designs
+
+signoff-tests: setup
 	$(PYTEST) -m signoff
-	$(SSSLMS) signoff
+
+signoff-presets: setup
+	$(PY) tools/sign_off_presets.py $(ONLY)
+
+signoff-designs: setup
+	$(SSSLMS) signoff --only designs --designs 1000 -o build/signoff/designs
+
+BENCH_HARDWARE := area power savings timing
+BENCH_FILTERS := anc convergence defaults echo links noise radio rooms serdes swarm_minimize
+BENCH := $(basename $(notdir $(wildcard bench/[!_]*.py)))
+
+bench: SCRIPTS = $(or $(ONLY),$(BENCH))
+bench-filters: SCRIPTS = $(BENCH_FILTERS)
+bench-hardware: SCRIPTS = $(BENCH_HARDWARE)
+bench-speed: SCRIPTS = $(filter-out $(BENCH_FILTERS) $(BENCH_HARDWARE),$(BENCH))
 
 # Without -P, since the scripts import their neighbours.
-bench: setup
-	@failed=; for script in bench/[!_]*.py; do \
-	    echo "== $$script"; .venv/bin/python "$$script" || failed="$$failed $$script"; \
+bench bench-filters bench-hardware bench-speed: setup
+	@failed=; for script in $(SCRIPTS); do \
+	    echo "== $$script"; .venv/bin/python "bench/$$script.py" || failed="$$failed $$script"; \
 	done; \
 	if [ -n "$$failed" ]; then echo "failed:$$failed" >&2; exit 1; fi
