@@ -70,15 +70,15 @@ def test_what_the_prover_knows_of_a_product_is_true(kind, bits, tmp_path):
 
 
 def test_a_bit_of_a_ram_may_differ_only_if_nothing_uses_it(tmp_path):
-    """The regressor of filtered-x LMS drops the lowest bit of the filtered x."""
+    """The regressor of filtered-x LMS here drops two bits of the filtered x."""
     design = load_design(
         "anc", ["taps=2", "sample_bits=8", "weight_bits=8", "normalise=false", "leak=0"]
     )
     pick_mutations(design, tmp_path, 1, 0)
     place = "-module ssslms__array -cell tap_0 -port second_in"
     mutations = [
-        Mutation(bit + 1, "ssslms__array", f"mutate -mode inv {place} -portbit {bit}", "")
-        for bit in (0, 1)
+        Mutation(bit, "ssslms__array", f"mutate -mode inv {place} -portbit {bit}", "")
+        for bit in (1, 2)
     ]
     with workers(1) as pool:
         assert find_excuses(design, tmp_path, mutations, pool, thorough=False).keys() == {1}
