@@ -11,7 +11,7 @@ from ...design.build import Array
 from ...design.structure import Structure
 from .. import signatures
 from ..errors import Error
-from ..fixed import lookup, overflows, round_to_symmetric, wire
+from ..fixed import lookup, magnitude, round_to_symmetric, wire
 from ..multiplier import Multiplier
 from ..stages import Stages, registered
 from ..words import any_of, joined, named_parts, suffixes, word
@@ -92,7 +92,8 @@ class Step(wiring.Component):
             scaled, kept = stages.settle(f"scaled{suffix}", scaled), lowest + bits + 1
             if len(scaled) > kept + 2:
                 # Two bits stand for all past the range of μ·e, to shorten the rounding's carry.
-                narrowed = Cat(scaled[:kept], scaled[-1] ^ overflows(scaled, kept), scaled[-1])
+                beyond = magnitude(scaled[kept - 1 :]).any()
+                narrowed = Cat(scaled[:kept], scaled[-1] ^ beyond, scaled[-1])
                 scaled = wire(m, f"narrowed{suffix}", narrowed.as_signed())
             products.append(scaled)
         self.limit(m, stages, products, lowest)

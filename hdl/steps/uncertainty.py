@@ -110,5 +110,6 @@ class Uncertainty(wiring.Component):
         ones = wire(m, "ones", Cat(~octave[-1] & (size <= n) for n in range(top)))
         ones = wire(m, "minus_power", Cat(ones, ~octave[-1]).as_signed())
         least = min(max((2 * rule.changed + rule.change_offset) // 32, 0), top)
-        power = (ones & ~ones.shift_left(1))[least : min(rise, top) + 1]
+        reached = ones[least : min(rise, top) + 1]
+        power = reached & ~Cat(0, reached[:-1]) if len(reached) > 1 else reached
         return ones, wire(m, "power", Cat(Const(0, least), power))

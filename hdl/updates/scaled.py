@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...design.structure import Structure
 from .. import signatures
-from ..fixed import drop_bits, overflows, saturate, shape, wire
+from ..fixed import drop_bits, overflows, shape, wire
 from ..stages import delayed
 from ..tap import Muxes
 
@@ -37,9 +37,10 @@ def _scale(m: Module, block: Any, exact: Value) -> None:
     low = delayed(m, "halves_after_scale", halves[: bits + 1].as_signed())
     over = delayed(m, "over_after_scale", overflows(halves, bits + 1))
     negative = delayed(m, "negative_after_scale", halves[-1])
-    rounded, _ = saturate(m, "rounded", drop_bits(wire(m, "plus_half", low + 1), 1), bits)
+    plus_half = wire(m, "plus_half", low + 1, low.shape())
+    limited = wire(m, "limited", over | (plus_half[-1] & ~negative))
     rail = Mux(negative, -(1 << bits - 1), (1 << bits - 1) - 1)
-    m.d.comb += block.regressor.eq(Mux(over, rail, rounded))
+    m.d.comb += block.regressor.eq(Mux(limited, rail, drop_bits(plus_half, 1)))
 
 
 class ScaledMuxes(Muxes):

@@ -66,7 +66,8 @@ def _step(structure: Structure) -> Iterator[Kept]:
             yield Kept("kalman.spread", Role.CORRELATOR, "spread")
             yield Kept("kalman.uncertainty", Role.UNCERTAINTY, "fine")
             yield Kept("kalman.age", Role.UNCERTAINTY, "age")
-            for name, net in (("weight_sum", "weights"), ("regressor_sum", "regressors")):
+            sizes = {"weight_sum": "weights", "regressor_sum": "regressors", "peak": "peak"}
+            for name, net in sizes.items():
                 yield Kept(f"kalman.{name}", Role.STEP, f"sizes_{net}", passing=True)
         case BackedOff(ages=ages, lags=lags):
             yield Kept("backoff.halvings", Role.LEVEL_METER, "halvings", code=lambda n: 2**n - 1)

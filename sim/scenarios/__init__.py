@@ -84,6 +84,7 @@ ENTRIES = {
     "offsets": _Entry(adaptation.offsets, _ROUGH, _blocks_dc),
     "double_talk": _Entry(protection.double_talk, applies=_has(Kalman)),
     "uncertainty": _Entry(protection.uncertainty, applies=_has(Kalman)),
+    "regressors": _Entry(protection.regressors, applies=_has(Kalman)),
     "closed_loop": _Entry(control.closed_loop, Traffic(), _has(Microphone)),
     "path_filter": _Entry(control.path_filter, applies=_has(Microphone)),
     "output_rails": _Entry(_on_each_axis(limits.output_rails)),

@@ -21,79 +21,99 @@ _TRIES = 64
 _HALF = Fraction(1, 2)
 
 
-class _Target(NamedTuple):
-    """The half of a code from `start` upwards, in I or in Q."""
-
-    start: Fraction
-    part: int
-
-
 class _Aim(NamedTuple):
     x: int
     d: int
     mu: int
 
 
+class _Target(NamedTuple):
+    """So many codes from `start` upwards, in I or in Q, and where to start looking for them."""
+
+    start: Fraction
+    width: Fraction
+    part: int
+    first_aim: _Aim
+
+
 def gain_codes(s: Script) -> None:
-    """Each rail from both sides, and every code that differs from a rail in a single bit. A step
-    that follows the level of x is also taken to its largest."""
+    """Each rail from both sides, every code that differs from a rail in a single bit, and every
+    value that a single bit puts out of range. A step that follows the level of x is also taken to
+    its largest."""
     # A script is written as if there were no delays.
     model = Model(valid(lambda: s.design.replace(bulk_delay=0, reference_delay=0)) or s.design)
 
-    def send(block: Samples) -> None:
-        s.add(block)
-        model.process(block.x, block.d, block.controls)
-
     def try_out(aim: _Aim, part: int) -> None:
-        send(_turn(s, aim, part))
-        send(_silence(s, s.landing * s.every, Controls(freeze=1)))
+        for block in (_turn(s, aim, part), _silence(s, s.landing * s.every, Controls(freeze=1))):
+            s.add(block)
+            model.process(block.x, block.d, block.controls)
         s.add(Read(tuple(range(s.lines.parts))))
         s.add(Restart())
         model.restart()
 
-    start, targets = _finest_start(s, model), list(_targets(s))
+    targets = list(_targets(s, _survey(s, model)))
+    chosen = s.rng.permutation(len(targets))[: s.scaled(8 if s.length == "quick" else 400)]
     # From the faintest x upwards, the lines are always as quiet as they can be.
-    for x in np.geomspace(1, s.sample.max, s.scaled(64) * s.structure.step.follows_level):
-        mu = s.mu.max >> s.pick([0, 0, 0, 1, 3])
-        try_out(_Aim(round(x), int(s.any_size(s.sample, None)), int(mu)), 0)
-    for number in s.rng.permutation(len(targets))[: s.scaled(8 if s.length == "quick" else 400)]:
-        try_out(_search(s, model, start, targets[number]), targets[number].part)
+    for target in sorted((targets[number] for number in chosen), key=lambda t: t.first_aim.x):
+        try_out(_search(s, model, target), target.part)
 
 
-def _targets(s: Script) -> Iterator[_Target]:
-    gain = s.structure.formats.gain_lms
-    for part, rail in product(range(s.lines.parts), (gain.min, gain.max)):
-        yield from (_Target(Fraction(rail ^ 1 << bit), part) for bit in range(gain.bits - 1))
-        yield from (_Target(rail + halves * _HALF, part) for halves in (*range(-2, 4), 0, 1))
-
-
-def _finest_start(s: Script, model: Model) -> _Aim:
-    """The largest d with which μ·e can go well past its rail, since its codes then lie closest."""
+def _survey(s: Script, model: Model) -> dict[_Aim, Fraction]:
+    """μ·e with the largest step, for some sizes of x and of d."""
     sizes = [s.sample.max >> bits for bits in range(0, s.sample.bits - 1, 2)]
-    enough = Fraction(4 * s.structure.formats.gain_lms.max)
     reached: dict[_Aim, Fraction] = {}
     for x in (size // 2 + 1 for size in sizes):
         aims = [_Aim(x, d, s.mu.max) for d in sizes]
-        primed = _after(model, _turn(s, aims[0], 0)[:-1])
-        reached |= {aim: min(_mu_e(s, primed, aim, 0), enough) for aim in aims}
-    return max(reached, key=lambda aim: (reached[aim], aim.d, aim.x))
+        primed = _primed(s, model, aims[0])
+        reached |= {aim: _mu_e(s, primed, aim, 0) for aim in aims}
+    return reached
 
 
-def _search(s: Script, model: Model, start: _Aim, target: _Target) -> _Aim:
+def _targets(s: Script, reached: dict[_Aim, Fraction]) -> Iterator[_Target]:
+    def aim_for(size: int) -> _Aim:
+        """The largest d that goes well past it, since the codes of μ·e then lie closest."""
+        return max(reached, key=lambda aim: (min(reached[aim], 4 * size), aim.d, aim.x))
+
+    gain = s.structure.formats.gain_lms
+    near, quarter = aim_for(gain.max), Fraction(-gain.min, 2)
+    for part, rail in product(range(s.lines.parts), (gain.min, gain.max)):
+        starts = [Fraction(rail ^ 1 << bit) for bit in range(gain.bits - 1)]
+        starts += [rail + halves * _HALF for halves in (*range(-2, 4), 0, 1)]
+        yield from (_Target(start, _HALF, part, near) for start in starts)
+        for size in (2**bit for bit in range(gain.bits, int(max(reached.values())).bit_length())):
+            start = Fraction(size) if rail > 0 else -size - quarter
+            yield _Target(start, quarter, part, aim_for(size))
+    if s.structure.step.follows_level:
+        steepest = max(reached, key=lambda aim: reached[aim] / aim.d)
+        for size in (2**bit for bit in range(gain.bits - 1)):
+            yield _Target(Fraction(size), Fraction(size), 0, steepest)
+
+
+def _search(s: Script, model: Model, target: _Target) -> _Aim:
     """The nearest that it finds. μ·e is about linear in d and in the step."""
-    middle, aim, misses = target.start + _HALF / 2, start, {}
+    middle, misses = target.start + target.width / 2, {}
+    first = aim = target.first_aim
     for x_share, d_share in s.rng.uniform(1 / 4, 1, (_TRIES // min(s.every, 4), 2)):
-        d = np.copysign(start.d * d_share, float(middle))
-        aim = aim._replace(x=math.ceil(start.x * x_share), d=int(d))
-        primed = _after(model, _turn(s, aim, target.part)[:-1])
+        d = math.copysign(math.ceil(first.d * d_share), middle)
+        aim = aim._replace(x=math.ceil(first.x * x_share), d=int(d))
+        primed = _primed(s, model, aim)
         for name, fixed in (("mu", s.mu), ("d", s.sample), ("mu", s.mu)):
             mu_e = _mu_e(s, primed, aim, target.part)
-            if target.start <= mu_e < target.start + _HALF:
+            if target.start <= mu_e < target.start + target.width:
                 return aim
             misses[aim] = abs(mu_e - middle)
             code = round(getattr(aim, name) * middle / (mu_e or middle))
-            aim = aim._replace(**{name: min(max(code, fixed.min), fixed.max)})
+            aim = aim._replace(**{name: min(max(code, fixed.min), fixed.max) or 1})
     return min(misses, key=misses.__getitem__)
+
+
+def _primed(s: Script, model: Model, aim: _Aim) -> Model:
+    """Up to the sample that has d."""
+    return _after(model, _turn(s, aim, 0)[: _place_of_d(s)])
+
+
+def _mu_e(s: Script, primed: Model, aim: _Aim, part: int) -> Fraction:
+    return _after(primed, _turn(s, aim, part)[_place_of_d(s) :]).exact_mu_e[part]
 
 
 def _after(model: Model, block: Samples) -> Model:
@@ -104,17 +124,19 @@ def _after(model: Model, block: Samples) -> Model:
     return trial
 
 
-def _mu_e(s: Script, primed: Model, aim: _Aim, part: int) -> Fraction:
-    return _after(primed, _turn(s, aim, part)[-1:]).exact_mu_e[part]
+def _place_of_d(s: Script) -> int:
+    """A protected step falls as e grows. An error in the frozen sample before does not count for
+    that, and yet pre-emphasis takes it off the next."""
+    return -2 if s.structure.step.protects else -1
 
 
 def _turn(s: Script, aim: _Aim, part: int) -> Samples:
     """Only the last sample adapts. From the one before, a step may learn the level of x."""
     frozen = np.array([1, 0]) if s.every == 1 else 0
     controls = Controls(freeze=frozen, train=1, revert_to_lms=1, mu_lms=aim.mu)
-    block = _silence(s, max(s.every, 2), controls)
+    block, place = _silence(s, max(s.every, 2), controls), _place_of_d(s)
     block.x[-2:, -s.lines.inputs * s.lines.parts] = aim.x
-    block.d.flat[part - s.lines.parts] = aim.d
+    block.d.flat[place * s.lines.parts + part] = aim.d if place == -1 else ~aim.d
     return block
 
 

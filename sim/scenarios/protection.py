@@ -1,9 +1,11 @@
-"""Scenarios for a protected core: talkers, and the uncertainty at each end of its range."""
+"""Scenarios for a protected core: talkers, the uncertainty's range and the regressors' limits."""
+
+import math
 
 import numpy as np
 
 from ...design.structure import Kalman
-from ...signals.scenario import Load, Read, Restart
+from ...signals.scenario import Load, Read, Reset, Restart
 from .conversation import conversation
 from .script import Script
 
@@ -73,3 +75,48 @@ def uncertainty(s: Script) -> None:
     s.read_some()
     x = either_way(faint, s.scaled(100))
     s.send(x, -x * (s.sample.max // faint))
+
+
+def regressors(s: Script) -> None:
+    """The scale of the regressors follows the sample before, so a sudden change upsets it."""
+    rule, formats = s.structure.step, s.structure.formats
+    assert isinstance(rule, Kalman)
+    s.aligned, largest = False, {"mu_lms": s.mu.max, "mu_ssslms": s.mu.max}
+
+    # They are at their smallest as a loud sample leaves the line, with only faint ones behind it.
+    for _ in range(s.scaled(4)):
+        s.add(Reset())
+        x = s.pick([-4, -3, 3, 4], s.lines.taps + s.lines.delay + 4) * rule.least_peak
+        x[0] = s.sample.max >> s.rng.integers(min(6, s.sample.bits))
+        s.send_in_order(x, 1, **largest)
+        s.add(Read())
+
+    # After silence, a weight and a sample put one just past each single bit, and at the last half.
+    bits = formats.regressor_lms.bits
+    scale = 2.0 ** (formats.regressor_lms.fraction + 1 - rule.least_epsilon)
+    widest = round(math.log2(scale)) + formats.product.bits
+    halves = [2**bits - 1, *(2**bit + 2 ** (bits - 1) for bit in range(bits, widest))]
+    cases = [
+        (sign, found)
+        for size in halves * s.weight_access
+        for sign in (-1, 1)
+        if (found := _factors(s, size / scale, 2**rule.least_epsilon))
+    ]
+    for case in s.rng.permutation(len(cases))[: s.scaled(len(cases))]:
+        sign, (coefficient, half_of_x) = cases[case]
+        x = np.pad([2 * sign * half_of_x], (0, s.lines.delay))
+        s.add(Reset())
+        s.send_rows(np.outer(x[:-1], np.ones(s.lines.columns, int)), 0 * x[:-1], freeze=1)
+        s.load(0, coefficient << formats.guard_bits)
+        s.send_rows([x[-1]] * s.lines.columns, [1], warmup=0, lms_period=0, **largest)
+        s.read_some()
+
+
+def _factors(s: Script, wanted: float, epsilon: int) -> tuple[int, int] | None:
+    """The coefficient and the sample for which (w + ε)·x comes nearest, if it is within range."""
+    added = epsilon * (not s.structure.update.vanishes_at_zero)
+    xs = np.arange(1, min(s.sample.max // 2, 2**15) + 1)
+    coefficients = np.round(wanted / xs).astype(np.int64) - added
+    fits = (coefficients > 0) & (coefficients <= s.structure.formats.coefficient.max)
+    best = np.where(fits, np.abs((coefficients + added) * xs - wanted), np.inf).argmin()
+    return (int(coefficients[best]), int(xs[best])) if fits[best] else None

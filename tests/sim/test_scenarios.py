@@ -32,7 +32,7 @@ def test_a_seed_decides_every_scenario():
         ("serdes", {"slicer", "tones", "idle_link", "feedback"}),
         ("wide", {"tones", "turns", "beats"}),
         ("crosstalk", {"each_input"}),
-        ("echo", {"offsets", "double_talk", "uncertainty"}),
+        ("echo", {"offsets", "double_talk", "uncertainty", "regressors"}),
     ],
 )
 def test_each_option_adds_its_scenario(preset, extra):
