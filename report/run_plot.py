@@ -56,7 +56,9 @@ def _draw_errors(axes: Axes, result: RunResult) -> None:
     def decibels(power: Reals) -> Reals:
         return 10 * np.log10(np.clip(power, floor, 10))
 
-    axes.plot(time, decibels(traces.reference), color=GREY, linewidth=1, label="d")
+    # Where an equaliser has no d, its decisions stand for the symbols.
+    wanted = "symbols" if result.link else "d"
+    axes.plot(time, decibels(traces.reference), color=GREY, linewidth=1, label=wanted)
     for (name, power), colour in zip(traces.errors.items(), PALETTE, strict=False):
         core = name == "core"
         label = name if not core else "this core" if result.comparisons else "error"
