@@ -69,8 +69,8 @@ class Step(wiring.Component):
         most: int | None = None,
     ) -> None:
         """The last stages, if they start from a logarithm: μ·e is e × a mantissa from a table,
-        shifted up by the ratio's octaves and `down`. The shifter is no longer than the `most` that
-        the ratio can be calls for, if that is known."""
+        shifted up by the ratio's octaves and `down`. If the ratio is never above `most`, the
+        shifter can be shorter."""
         sample_bits, bits = self.structure.formats.sample.bits, self.structure.formats.gain_lms.bits
         # Past these shifts every product rounds to zero, or saturates.
         lowest, highest = sample_bits + 8, -bits
