@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+from .formats import low_zeros
 from .receiver import Feedback
 from .steps import plain_lms_step, stable_loop_gain, stable_steps, symbol_rms
 
@@ -21,7 +22,7 @@ _ON_EQUAL_SYMBOLS = 0.75
 
 def lower_feedback(design: Design, update_delay: int) -> Feedback:
     levels, formats = design.slicer_codes, design.formats
-    unit = min((level & -level).bit_length() - 1 for level in levels if level)
+    unit = min(low_zeros(level) for level in levels if level)
     fine_bits = (design.feedback_taps * design.parts - 1).bit_length() + 1
     # Its step follows mu_lms, scaled from what suits the taps on x to what suits the symbols.
     own = _step(design, update_delay // design.update_period)

@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from .design import Design
 
 
+def low_zeros(code: int) -> int:
+    """How many zero bits lie below the lowest set bit of a code that is not zero."""
+    return (code & -code).bit_length() - 1
+
+
 @dataclass(frozen=True)
 class Format:
     """A fixed-point format: a code of `bits` bits stands for code × 2^−`fraction`."""

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import Any, Literal, NamedTuple
 
 from .build import Build
-from .formats import Format
+from .formats import Format, low_zeros
 from .meter import Meter, meter_of
 from .steps import Steps
 from .structure import Lines, Microphone, Sliced, Structure
@@ -108,7 +108,7 @@ class Field(NamedTuple):
     def fixed_bits(self) -> int:
         """The low bits that are the same in all of its `codes`, which need no place in a queue."""
         differences = [code - self.codes[0] for code in self.codes[1:]]
-        return min(((each & -each).bit_length() - 1 for each in differences), default=0)
+        return min(map(low_zeros, differences), default=0)
 
     @property
     def fixed_code(self) -> int:

@@ -130,7 +130,8 @@ def _array(design: Design) -> Array:
 def _leak(design: Design) -> Leak | None:
     if not design.leak:
         return None
-    return Leak(design.leak_shift, design.leak_samples, design.formats.guard_bits)
+    rounding_bits = max(design.leak_shift - design.formats.guard_bits, 0)
+    return Leak(design.leak_shift, design.leak_samples, rounding_bits)
 
 
 def _dc_shift(design: Design) -> int:

@@ -324,12 +324,8 @@ class Leak:
 
     shift: int
     period: int
-    guard_bits: int
-
-    @property
-    def rounding_bits(self) -> int:
-        """Those that take turns."""
-        return max(self.shift - self.guard_bits, 0)
+    rounding_bits: int
+    """Those that take turns."""
 
     @property
     def turns(self) -> range:

@@ -6,7 +6,7 @@ from ..design import Design
 from ..design.structure import SignError
 from .arithmetic import Codes
 from .base import BitExactModel, Columns, Integers
-from .kernel import feedback, general_loop, kalman, loop, state
+from .kernel import backoff, feedback, general_loop, kalman, loop, state
 from .kernel.control import OPEN, Air, filter_path
 from .kernel.dc_blocker import block_dc
 from .kernel.tap import narrowest_word
@@ -57,8 +57,10 @@ class CompiledModel(BitExactModel):
             for name in record[part].dtype.names or ()
         }
         found |= {f"offset.{n}": total for n, total in enumerate(self._dc_totals.tolist())}
-        meters = np.ndenumerate(self._core.backoff.meters)
-        return found | {f"tone.{row}.{column}": int(total) for (row, column), total in meters}
+        return found | {
+            f"tone.{signal}.{lag}": total
+            for signal, lag, total in backoff.correlations(self._core.backoff)
+        }
 
     @property
     def _fed_back(self) -> Codes:

@@ -1,5 +1,6 @@
 """How often the step is halved, for the correlation in x."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,15 @@ def lower(structure: Structure) -> Rule:
     lags, thresholds = np.array(rule.lags, np.int64), np.array(rule.thresholds, np.int64)
     widths = rule.dropped_bits, rule.average_bits
     return Rule(*widths, rule.hold, lags, thresholds, places, newest, meters)
+
+
+def correlations(rule: Rule) -> Iterator[tuple[int, int, int]]:
+    """Each signal, lag and total. Signals count through the inputs, for one age after another."""
+    for row, meter in enumerate(rule.meters.tolist()):
+        age, from_last = divmod(row, rule.newest)
+        signal = (age + 1) * rule.newest - 1 - from_last
+        for lag, total in zip(rule.lags[:1] if age else rule.lags, meter, strict=False):
+            yield signal, lag, total
 
 
 @inlined

@@ -161,7 +161,7 @@ class Section(Tap):
             return wire(m, f"after_leak{suffix}", w - whole, w.shape())
         # Filled to the port's range, so that no turn selects a bit that is not there.
         spare = (1 << leak.turn_bits) - 2 - leak.rounding_bits
-        dropped = Cat(Const(0, 2), w[leak.guard_bits : leak.shift], Const(0, spare))
+        dropped = Cat(Const(0, 2), w[self.formats.guard_bits : leak.shift], Const(0, spare))
         dropped = wire(m, f"leak_fraction{suffix}", dropped)
         one_more = wire(m, f"leak_one_more{suffix}", dropped.bit_select(self.leak, 1))
         # w − whole − one_more, on one carry chain.

@@ -6,6 +6,7 @@ from itertools import pairwise
 from amaranth import Const, Module, Mux, Value
 
 from ...design import structure as kinds
+from ...design.formats import low_zeros
 from ..fixed import drop_bits, wire
 from ..stages import Stages
 from ..words import joined, named_parts
@@ -41,7 +42,7 @@ def nearest(m: Module, name: str, y: Value, levels: Sequence[int], codes: Sequen
     for index, (lower, upper) in enumerate(pairwise(levels), 1):
         threshold = -(-(lower + upper) // 2)
         # Without its low zeros, a round threshold needs a LUT and no carry chain.
-        zeros = (threshold & -threshold).bit_length() - 1 if threshold else len(y) - 1
+        zeros = low_zeros(threshold) if threshold else len(y) - 1
         top = drop_bits(y, zeros)
         above = top >= Const(threshold >> zeros, top.shape())
         chosen = wire(m, f"{name}_{index}", Mux(above, codes[index], chosen))

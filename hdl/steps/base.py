@@ -75,9 +75,10 @@ class Step(wiring.Component):
         # Past these shifts every product rounds to zero, or saturates.
         lowest, highest = sample_bits + 8, -bits
         shift = wire(m, "shift_down", down - ratio[5:].as_signed())
-        shift_up = Mux(shift < highest, lowest - highest, lowest - shift)
         if most is not None and highest <= down - most // 32 < lowest:
             highest, shift_up = down - most // 32, lowest - shift
+        else:
+            shift_up = Mux(shift < highest, lowest - highest, lowest - shift)
         shift_up = Mux(shift > lowest, 0, shift_up)
         shift_up = wire(m, "shift_up", shift_up, unsigned((lowest - highest).bit_length()))
         shift_up = stages.end("shift", shift_up, *_MULTIPLYING)

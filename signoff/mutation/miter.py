@@ -118,18 +118,16 @@ class Graph:
         return {n - first_latch for n in seen if first_latch <= n < self._first_gate}
 
     def rising(
-        self, next_values: list[int], watched: list[int], clocks: Iterable[Runs]
+        self, next_values: list[int], watched: list[int], clocks: Iterable[Runs], words: int
     ) -> list[bool]:
-        """Which of `watched` are ever high, given the inputs of each clock.
+        """Which of `watched` are ever high, given so many `words` of each input on each clock.
 
         It stops once the last of them has risen.
         """
         gates, nexts, probes = (np.array(each) for each in ([*self._gates], next_values, watched))
         first_latch, seen = 1 + len(self.inputs), np.zeros(len(watched), bool)
-        values = np.zeros((0, 0), np.uint64)
+        values = np.zeros((self._first_gate + len(gates), words), np.uint64)
         for inputs in clocks:
-            if not len(values):
-                values = np.zeros((self._first_gate + len(gates), inputs.shape[1]), np.uint64)
             values[1:first_latch] = inputs
             _settle(gates, values)
             seen |= _of_literals(values, probes).any(1)

@@ -77,7 +77,8 @@ def is_equivalent(scope: Scope, number: int, clocks: int, thorough: bool) -> boo
     runs: Iterable[Runs] = _random_runs(scope.circuit, width, clocks)
     split: set[int] = set()
     for _ in range(_TRIES[thorough]):
-        *parted, harmed = apart.graph.rising(apart.next_values, [*apart.parting, apart.harm], runs)
+        watched = [*apart.parting, apart.harm]
+        *parted, harmed = apart.graph.rising(apart.next_values, watched, runs, _RUN_WORDS)
         if harmed:
             return False
         split |= {n for n, differs in enumerate(parted) if differs}

@@ -4,7 +4,6 @@ A fault in their low bits may take millions of samples to reach a port.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import product
 from typing import NamedTuple
 
 from ...design.structure import BackedOff, Kalman, Normalised, Structure
@@ -73,12 +72,10 @@ def _step(structure: Structure) -> Iterator[Kept]:
             yield Kept("backoff.halvings", Role.LEVEL_METER, "halvings", code=lambda n: 2**n - 1)
             yield Kept("backoff.waited", Role.LEVEL_METER, "waited")
             each = structure.lines.inputs * structure.parts
-            for age, signal in product(range(1 + len(ages)), range(each)):
-                # The model has each age's signals from the last to the first.
-                row, index = age * each + each - 1 - signal, age * each + signal
-                for column, lag in enumerate(lags[:1] if age else lags):
-                    net = f"correlation_{index}_at_lag_{lag}"
-                    yield Kept(f"tone.{row}.{column}", Role.LEVEL_METER, net)
+            for signal in range(each * (1 + len(ages))):
+                for lag in lags if signal < each else lags[:1]:
+                    net = f"correlation_{signal}_at_lag_{lag}"
+                    yield Kept(f"tone.{signal}.{lag}", Role.LEVEL_METER, net)
 
 
 def _receiver(structure: Structure) -> Iterator[Kept]:

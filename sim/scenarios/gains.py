@@ -34,12 +34,14 @@ class _Target(NamedTuple):
     width: Fraction
     part: int
     first_aim: _Aim
+    at_limit: bool = False
+    """Whether it is the last half code before the limit acts, or the first after."""
 
 
 def gain_codes(s: Script) -> None:
     """Each rail from both sides, every code that differs from a rail in a single bit, and every
     value that a single bit puts out of range. A step that follows the level of x is also taken to
-    its largest."""
+    its largest. A quick run has only the rails."""
     # A script is written as if there were no delays.
     model = Model(valid(lambda: s.design.replace(bulk_delay=0, reference_delay=0)) or s.design)
 
@@ -52,9 +54,12 @@ def gain_codes(s: Script) -> None:
         model.restart()
 
     targets = list(_targets(s, _survey(s, model)))
-    chosen = s.rng.permutation(len(targets))[: s.scaled(8 if s.length == "quick" else 400)]
+    if s.length == "quick":
+        chosen = [target for target in targets if target.at_limit]
+    else:
+        chosen = [targets[number] for number in s.rng.permutation(len(targets))[: s.scaled(400)]]
     # From the faintest x upwards, the lines are always as quiet as they can be.
-    for target in sorted((targets[number] for number in chosen), key=lambda t: t.first_aim.x):
+    for target in sorted(chosen, key=lambda t: t.first_aim.x):
         try_out(_search(s, model, target), target.part)
 
 
@@ -78,8 +83,10 @@ def _targets(s: Script, reached: dict[_Aim, Fraction]) -> Iterator[_Target]:
     near, quarter = aim_for(gain.max), Fraction(-gain.min, 2)
     for part, rail in product(range(s.lines.parts), (gain.min, gain.max)):
         starts = [Fraction(rail ^ 1 << bit) for bit in range(gain.bits - 1)]
-        starts += [rail + halves * _HALF for halves in (*range(-2, 4), 0, 1)]
+        starts += [rail + halves * _HALF for halves in range(-2, 4)]
         yield from (_Target(start, _HALF, part, near) for start in starts)
+        for start in (Fraction(rail), rail + _HALF):
+            yield _Target(start, _HALF, part, near, at_limit=True)
         for size in (2**bit for bit in range(gain.bits, int(max(reached.values())).bit_length())):
             start = Fraction(size) if rail > 0 else -size - quarter
             yield _Target(start, quarter, part, aim_for(size))
