@@ -4,7 +4,8 @@ Each identifies a noiseless channel from white Gaussian input at its `input_rms`
 y less the channel's exact output. What its word lengths allow is the residual of the true weights,
 from rounding x, y and each weight once. A design has diverged if its weights end 3 dB
 further from the channel than both zero and their start. A leak asks for a bias, so the residual is
-judged without it, and divergence both with and without.
+judged without it, and divergence both with and without. A rule on signs has a floor of its own, so
+it is judged on divergence alone.
 
 An argument gives another count of designs than 1,000.
 """
@@ -25,6 +26,8 @@ from ssslms.signals import channels, stimuli
 from ssslms.signoff.random_designs.draw import random_design
 
 DERIVED = ("guard_bits", "mu_lms", "mu_ssslms")
+OTHER_JOBS = ("secondary_path", "blind", "carrier", "feedback_taps")
+"""A design with one of these identifies no channel."""
 MOST_TAPS = (4, 16, 64, 256)
 """For each of up to four inputs."""
 USEFUL_DB, NEAR_DB, SHARE = 15, 6, 0.9
@@ -75,7 +78,10 @@ def draw(rng):
     refused = 0
     while True:
         keys = random_design(rng, int(rng.choice(MOST_TAPS))).model_dump(exclude_unset=True)
-        keys = {key: value for key, value in keys.items() if key not in DERIVED}
+        if any(keys.get(key) for key in OTHER_JOBS):
+            continue
+        # A DC blocker would take a part of the channel's exact output away.
+        keys = {key: value for key, value in keys.items() if key not in (*DERIVED, "dc_block")}
         if not why_not_adaptive(Design(**keys)):
             return keys, refused
         refused += 1
@@ -87,7 +93,9 @@ class Task:
     def __init__(self, design, seed):
         rng, sample = np.random.default_rng(seed), design.formats.sample
         self.count = count = max(4096, 16 * design.total_taps)
-        x = rng.normal(0, design.input_rms, (count, design.inputs)).clip(-1, 1 - sample.lsb)
+        spacing, parts = design.samples_per_symbol, design.parts
+        shape = count * spacing, design.inputs * parts
+        x = rng.normal(0, design.input_rms, shape).clip(-1, 1 - sample.lsb)
         # An equaliser's output is at the level of its symbols. No d should clip.
         levels = design.slicer_levels
         gain = rng.uniform(0.5, 1) * 2 ** rng.integers(max(design.weight_int_bits - 1, 1))
@@ -95,13 +103,16 @@ class Task:
         kind = (channels.sparse, channels.dispersive)[rng.integers(2)]
         response = kind(rng, design.total_taps, norm=min(gain, 0.2 / x.std()))
         response /= max(1, np.abs(response).max() / (0.8 * 2 ** (design.weight_int_bits - 1)))
-        paths = np.fft.rfft(response.reshape(design.inputs, -1).T, count, axis=0)
-        clean = np.fft.irfft((np.fft.rfft(x, axis=0) * paths).sum(1), count)
-        self.response, self.exact = response, np.roll(clean, design.bulk_delay)
-        self.x = stimuli.to_codes(x, sample)
-        self.d = stimuli.to_codes(np.roll(self.exact, -design.reference_delay), sample)
-        weights = design.total_taps * x.var() * design.formats.coefficient.lsb**2
-        rounding = (sample.lsb**2 * (1 + response @ response) + weights) / 12
+        response = channels.turned(rng, response) if design.complex else response
+        paths = np.fft.fft(response.reshape(design.inputs, -1).T, len(x), axis=0)
+        clean = np.fft.ifft((np.fft.fft(x.view(response.dtype), axis=0) * paths).sum(1))
+        clean = clean[spacing - 1 :: spacing]
+        clean = np.c_[clean.real, clean.imag] if design.complex else clean.real
+        self.response, self.exact = response.view(float), np.roll(clean, design.bulk_delay, 0)
+        self.x = stimuli.to_codes(x, sample).reshape(count, -1)
+        self.d = stimuli.to_codes(np.roll(self.exact, -design.reference_delay, 0), sample)
+        weights = len(self.response) * x.var() * design.formats.coefficient.lsb**2
+        rounding = (sample.lsb**2 * (1 + self.response @ self.response) + weights) / 12
         self.allowed_db = 10 * math.log10(clean.var() / rounding)
 
     def learn(self, design):
@@ -114,7 +125,8 @@ class Task:
         # No filter is blamed for where it starts, or for what its word lengths cannot show.
         nothing_db = _db(self.response @ self.response) + max(0, -self.allowed_db)
         start_db = max(distance_db(), nothing_db)
-        soonest = 100 * (design.total_taps + 16) << len(design.gear_shifts)
+        turns = 100 * (design.total_taps + 16) << len(design.gear_shifts)
+        soonest = turns * design.update_period
         samples, before = 0, np.inf
         while True:
             blocks = min(max(samples, soonest), MOST_SAMPLES) // self.count + 1
@@ -165,7 +177,7 @@ def random_designs(count):
             ends = [task.learn(rule(**keys | {"leak": leak})) for leak in sorted({0, keys["leak"]})]
             diverged[name] += any(end.diverged for end in ends)
             guard_bits[name] += rule(**keys).guard_bits / count
-            if task.allowed_db >= USEFUL_DB:
+            if task.allowed_db >= USEFUL_DB and keys.get("signs", "none") == "none":
                 short[name].append(ends[0].short_db)
     near = {name: np.mean(np.array(short[name]) <= NEAR_DB) for name in RULES}
     print_table(
