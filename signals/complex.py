@@ -13,15 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..common.errors import InputError
+from .agreement import channel_count, require_same_rate, to_common_length
 from .coding import REALS, Coding
 from .conversion import as_signed, checked_blocks
 from .files import (
     Specs,
-    channel_count,
     listed,
-    require_same_rate,
     shared_full_scale,
-    to_common_length,
 )
 from .readers.formats import open_sources, parse_spec
 from .readers.source import Request

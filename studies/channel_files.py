@@ -8,8 +8,9 @@ import numpy as np
 from ..common.errors import InputError
 from ..common.progress import notice
 from ..jobs import Job
+from ..signals.agreement import channel_count
 from ..signals.complex import read_capture
-from ..signals.files import channel_count, read_signal
+from ..signals.files import read_signal
 from ..signals.iq import Values
 from ..signals.readers.formats import open_sources, parse_spec
 from ..signals.touchstone import is_touchstone, parse_baud, read_pulse

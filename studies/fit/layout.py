@@ -7,8 +7,9 @@ from pathlib import Path
 from ...design import Design
 from ...jobs import job_of
 from ...jobs.results import Advice
+from ...signals.agreement import LayoutError
 from ...signals.coding import Coding
-from ...signals.files import LayoutError, Recording, Specs, listed
+from ...signals.files import Recording, Specs, listed
 from .results import FitResult
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....design import Design, valid
 from ....signals import iq
-from ....signals.files import MOST_SAMPLES_A_SYMBOL
+from ....signals.agreement import MOST_SAMPLES_A_SYMBOL
 from ....signals.iq import Values
 from ....signals.spectral_lines import samples_a_symbol
 from ...run.link_scores import slicer_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ....design import Design
-from ....signals.files import MOST_SAMPLES_A_SYMBOL
+from ....signals.agreement import MOST_SAMPLES_A_SYMBOL
 from ....signals.spectral_lines import blind_carrier_offset, samples_a_symbol
 from ...results import Advice
 from ..capture import Capture

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ....design import Design
 from ....signals import iq
-from ....signals.files import MOST_SAMPLES_A_SYMBOL
+from ....signals.agreement import MOST_SAMPLES_A_SYMBOL
 from ....signals.metrics import finite, ratio_db
 from ...delays import delay_keys
 from ...results import Advice, Delay, Performance

@@ -7,7 +7,8 @@ import pytest
 import soundfile
 from scipy.io import savemat
 from ssslms.common.errors import InputError
-from ssslms.signals.files import LayoutError, open_recording
+from ssslms.signals.agreement import LayoutError
+from ssslms.signals.files import open_recording
 from ssslms.signals.writer import open_output, output_name
 
 PAIRS = np.column_stack([np.arange(40) - 7, 20 - np.arange(40)])
