@@ -110,6 +110,7 @@ def cases():
         ("noise_under_speech.wav", "012", "echo", []),
         ("noise_under_speech.wav", "012", "tiny", ["job=noise"]),
         ("noise_under_speech.wav", "012", "noise", []),
+        ("noise_under_speech.wav", "012", "noise", ["sample_rate=48000"]),
         ("hum.csv", ("ref", "ecg", "clean"), "paper", []),
         ("hum.csv", ("ref", "ecg", "clean"), "noise", []),
         ("hum.csv", ("ref", "ecg", "clean"), "tiny", ["job=noise"]),

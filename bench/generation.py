@@ -7,6 +7,7 @@ from _synth import verdict
 from ssslms.design import load_design
 from ssslms.flows.generate import generate
 from ssslms.report.terminal import print_table
+from ssslms.sim.standalone import standalone_testbench
 
 TAPS = (64, 256, 1024, 4096)
 PRESETS = ("paper", "fast", "tiny")
@@ -14,6 +15,8 @@ PRESETS = ("paper", "fast", "tiny")
 
 def seconds(preset, taps):
     design = load_design(preset, [f"taps={taps}"])
+    # The model that makes the testbench's vectors is compiled once for each of its word sizes.
+    standalone_testbench(design)
     with tempfile.TemporaryDirectory() as folder:
         start = time.process_time()
         generate(design, output=folder)
@@ -21,9 +24,6 @@ def seconds(preset, taps):
 
 
 def main():
-    for preset in PRESETS:
-        # The first call loads the compiled model that makes the testbench's vectors.
-        seconds(preset, 8)
     times = {(preset, taps): seconds(preset, taps) for preset in PRESETS for taps in TAPS}
     print_table(
         ["taps", *PRESETS],

@@ -12,10 +12,10 @@ from dataclasses import replace
 import _data
 import numpy as np
 from ssslms.design import load_design
+from ssslms.jobs.step_rules import scale_steps
 from ssslms.signals import channels
 from ssslms.studies.goal import Goal
 from ssslms.studies.tuning.evaluation import Evaluator
-from ssslms.studies.tuning.steps import scale_steps
 from ssslms.studies.tuning.tuner import tune_design
 from ssslms.studies.workloads import Channel, Recorded, Use
 from ssslms.swarm.engine.trials import worker_count
