@@ -1,6 +1,6 @@
 """The protected core against the model, over conversations long enough for its averages."""
 
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 import pytest
@@ -46,7 +46,7 @@ def test_the_echo_preset_follows_the_model(simulator):
 @pytest.mark.signoff
 @pytest.mark.parametrize("seed", range(8))
 def test_any_protected_core_follows_the_model(seed, simulator):
-    design = random_design(np.random.default_rng(seed)).replace(
-        architecture="folded", normalise=True, protect=True, weight_access=True, registers=False
-    )
+    rng = np.random.default_rng(seed)
+    design = next(drawn for _ in count() if (drawn := random_design(rng)).protect)
+    design = design.replace(weight_access=True, registers=False)
     check(design, simulator("verilator"), 50_000, seed)
