@@ -31,8 +31,10 @@ def can_differ(design, verilog, folder, search=("scorr -C 100000", "pdr")):
         "read_verilog ours.v; read_rtlil theirs.il; proc -norom; setattr -unset keep",
         f"miter -equiv -flatten theirs {design.name} miter; hierarchy -top miter",
         "memory_collect; opt_clean; wreduce; memory_map",
-        "setundef -zero -undriven -init",  # an address past the end of a RAM reads zero in both
-        "techmap; opt_expr; dffunmap; opt_clean; aigmap; opt_clean; write_aiger -zinit miter.aig",
+        "setundef -zero -init; techmap; opt_expr; dffunmap; opt_clean; aigmap; opt_clean",
+        # An address past the end of a RAM reads zero in both. Any sooner, this would tie off the
+        # wires of unused registers, whose power-up values then clash.
+        "setundef -zero -undriven; write_aiger -zinit miter.aig",
     ]
     run_yosys(script, cwd=folder)
     question = ["read_aiger miter.aig", "scleanup", "addflop", *search]
