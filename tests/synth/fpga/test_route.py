@@ -90,9 +90,11 @@ def test_elsewhere_nextpnr_times_the_multipliers_itself(device, tmp_path):
     path = run.route.critical_path
     assert run.route.fmax_mhz == pytest.approx(run.claimed, rel=1e-3)
     assert path.delay_ns == pytest.approx(1000 / run.claimed, rel=1e-3)
-    assert {"the error stage", "the step stage", "the weight adder"} <= set(path.through)
+    assert {"the error stage", "the weight adder"} <= set(path.through)
     if run.part.multipliers:
-        assert {"the filter multiplier", "the update multiplier"} <= set(path.through)
+        # A product in LUTs has no name, and this step stage is little more than its product.
+        products = {"the filter multiplier", "the step stage", "the update multiplier"}
+        assert products <= set(path.through)
         assert path.multiplier_ns > 6
     else:
         assert "DSP blocks" not in run.fit.utilisation
