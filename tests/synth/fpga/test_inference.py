@@ -10,10 +10,11 @@ from ssslms.synth.fpga.synthesis import synthesise
 # Two DSP blocks a lane and one for the gain. A lane has three RAMs, each one 18-kbit block. On
 # iCE40 a block is 256 × 16 or 512 × 8: words of 12, 16 and 17 bits take 4, and at 512 deep, where
 # the weights have three guard bits, words of 12, 16 and 20 bits take 7. Having no
-# distributed RAM, an iCE40 also keeps a pipelined core's output queue in two blocks.
+# distributed RAM, an iCE40 also keeps a pipelined core's output queue in two blocks, and each of
+# its taps' past regressors in one.
 CASES = {
     "paper taps=16": (33, 0, 0),
-    "fast taps=7": (15, 0, 2),
+    "fast taps=7": (15, 0, 9),
     "tiny": (3, 3, 4),
     "tiny taps=1024 lanes=2": (5, 6, 14),
     "tiny lanes=2": (5, 0, 8),
