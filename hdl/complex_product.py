@@ -24,11 +24,8 @@ def three_products(
     """I and Q of a × b, or with `conjugate` of a* × b. They come as late as the multipliers' own
     products, for which `add_multiplier` gets a suffix and the operands' widths."""
     (a_i, a_q), (b_i, b_q) = a, b
-    factors = {
-        "": (a_i - a_q if conjugate else a_i + a_q, b_i),
-        "_for_i": (a_q, b_i + b_q),
-        "_for_q": (a_i, b_q - b_i),
-    }
+    b_for_i, b_for_q = (b_i - b_q, b_i + b_q) if conjugate else (b_i + b_q, b_i - b_q)
+    factors = {"": (a_i + a_q, b_i), "_for_i": (a_q, b_for_i), "_for_q": (a_i, b_for_q)}
     products = []
     for suffix, (left, right) in factors.items():
         multiplier = add_multiplier(suffix, len(left), len(right))
@@ -38,6 +35,8 @@ def three_products(
         ]
         products.append(multiplier.product)
     common, for_i, for_q = products
-    sums = {"": common + for_i if conjugate else common - for_i, "_q": common + for_q}
+    # Differences only: Yosys would pull a sum into an iCE40 DSP block, with the register of the
+    # other product, which that product's own block takes too. The sum's input is then undriven.
+    sums = {"": common - for_i, "_q": for_q - common if conjugate else common - for_q}
     exact = signed(len(a_i) + len(b_i) + 1)
     return [kept(m, f"{name}{s}", wire(m, f"{name}_sum{s}", v, exact)) for s, v in sums.items()]

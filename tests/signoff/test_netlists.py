@@ -54,7 +54,9 @@ def test_without_verilator_nothing_passes(monkeypatch, capsys):
 
 
 @pytest.mark.signoff
-@pytest.mark.parametrize("preset", ["fast", "tiny", "lowpower", "echo", "equaliser", "crosstalk"])
+@pytest.mark.parametrize(
+    "preset", ["fast", "tiny", "lowpower", "echo", "equaliser", "crosstalk", "radio"]
+)
 def test_the_presets(preset, simulator):
     design, verilator = load_design(preset), simulator("verilator")
     result = netlist_sim.simulate_netlists(design, most_lanes=8, simulator=verilator)
