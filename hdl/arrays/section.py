@@ -32,10 +32,15 @@ class RegisteredWeightAdder(WeightAdder):
     def rounded(self, m: Module) -> tuple[Value, Value]:
         change, round_up = super().rounded(m)
         enable = self.advance if self._gated else None
-        return (
-            delayed(m, "change_after_round", change, enable=enable),
-            delayed(m, "round_up_after_round", round_up, enable=enable),
-        )
+        if self._shift > 0:
+            change = delayed(m, "change_after_round", change, enable=enable)
+        else:
+            # Yosys would pack a second register of the whole product into an iCE40 DSP block,
+            # and then lose the block.
+            low = delayed(m, "change_after_round", change[:-1], enable=enable)
+            sign = delayed(m, "sign_after_round", change[-1], enable=enable)
+            change = Cat(low, sign).as_signed()
+        return change, delayed(m, "round_up_after_round", round_up, enable=enable)
 
 
 class Section(Tap):

@@ -55,7 +55,7 @@ def test_without_verilator_nothing_passes(monkeypatch, capsys):
 
 @pytest.mark.signoff
 @pytest.mark.parametrize(
-    "preset", ["fast", "tiny", "lowpower", "echo", "equaliser", "crosstalk", "radio"]
+    "preset", ["fast", "tiny", "lowpower", "echo", "noise", "equaliser", "crosstalk", "radio"]
 )
 def test_the_presets(preset, simulator):
     design, verilator = load_design(preset), simulator("verilator")

@@ -39,6 +39,14 @@ def test_dsp_and_ram_counts(case, target, tmp_path):
         assert area.total.flip_flops < 500 * (design.timing.lanes + 1), "a RAM became registers"
 
 
+@pytest.mark.signoff
+def test_an_update_that_needs_no_rounding_keeps_its_dsp_block_on_ice40(tmp_path):
+    design = load_design("noise")
+    assert design.formats.update_shift == 0
+    area = synthesise(to_verilog(design), design.name, FAMILIES["ice40"], tmp_path)
+    assert area.total.multipliers == 3
+
+
 def test_distributed_ram_is_refused_for_a_family_that_has_none(tmp_path):
     verilog = to_verilog(load_design("tiny", ["ram_style=distributed"]))
     with pytest.raises(InputError, match="iCE40 has no distributed RAM"):
