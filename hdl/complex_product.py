@@ -35,8 +35,7 @@ def three_products(
         ]
         products.append(multiplier.product)
     common, for_i, for_q = products
-    # Differences only: Yosys would pull a sum into an iCE40 DSP block, with the register of the
-    # other product, which that product's own block takes too. The sum's input is then undriven.
+    # Differences only, which unlike sums need no `add_products`.
     sums = {"": common - for_i, "_q": for_q - common if conjugate else common - for_q}
     exact = signed(len(a_i) + len(b_i) + 1)
     return [kept(m, f"{name}{s}", wire(m, f"{name}_sum{s}", v, exact)) for s, v in sums.items()]

@@ -60,6 +60,12 @@ class SignMultiplier(Multiplier):
         return Mux(sign[0], flip(fine, sign[1]), Const(0, fine.shape()))
 
 
+def add_products(m: Module, name: str, a: Value, b: Value) -> Value:
+    """a + b, with a spare low bit that synthesis removes. Without it, Yosys would pull the sum
+    into one product's iCE40 DSP block with the other's register, and so lose the other product."""
+    return wire(m, f"{name}_doubled", a.shift_left(1) + b.shift_left(1)).shift_right(1)
+
+
 def multiplier_ports(a_bits: int, b_bits: int, gated: bool) -> dict[str, Any]:
     return {
         **({"advance": In(1)} if gated else {}),

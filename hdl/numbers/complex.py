@@ -13,6 +13,7 @@ from amaranth import Cat, Module, Value
 
 from ..complex_product import three_products
 from ..fixed import drop_bits, kept
+from ..multiplier import add_products
 from ..tap import WeightAdder
 from ..words import joined, split
 
@@ -92,7 +93,8 @@ def _four_products(
 
 def _combined(m: Module, suffix: str, products: Sequence[Value]) -> list[Value]:
     ii, iq, qi, qq = products
-    return [kept(m, f"w_times_x{suffix}", ii - qq), kept(m, f"w_times_x{suffix}_q", iq + qi)]
+    name = f"w_times_x{suffix}"
+    return [kept(m, name, ii - qq), kept(m, f"{name}_q", add_products(m, f"{name}_q", iq, qi))]
 
 
 def _proportionate(
@@ -125,4 +127,4 @@ def _four_updates(
         ]
         products.append(multiplier.product)
     ii, iq, qi, qq = products
-    return [kept(m, "update", ii + iq), kept(m, "update_q", qi - qq)]
+    return [kept(m, "update", add_products(m, "update", ii, iq)), kept(m, "update_q", qi - qq)]

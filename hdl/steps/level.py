@@ -13,7 +13,7 @@ from ...design.structure import Structure
 from .. import signatures
 from ..delay import SampleDelay
 from ..fixed import kept, larger, magnitude, wire
-from ..multiplier import Multiplier
+from ..multiplier import Multiplier, add_products
 from ..stages import Stages, registered
 from ..words import split
 
@@ -75,7 +75,10 @@ class LevelMeter(wiring.Component):
         for beats, (first, *others) in by_stay.items():
             suffix = "_later" * bool(changes)
             word = unsigned(len(first) + ceil_log2(len(others) + 1))
-            entering = wire(m, f"entering{suffix}", sum(others, first), word)
+            total = first
+            for count, other in enumerate(others, 2):
+                total = add_products(m, f"squares_{count}{suffix}", total, other)
+            entering = wire(m, f"entering{suffix}", total, word)
             # What leaves is exactly what entered, so the running sum cannot drift.
             leaving = SampleDelay(word, beats - 1, self._array.ram_style)
             m.submodules[f"leaving{suffix}"] = leaving
