@@ -143,5 +143,5 @@ def _notes(result: SynthResult) -> list[str]:
     if isinstance(area, Area):
         left_out = f", nor the {area.ram_bits:,} bits of RAM" if area.ram_bits else ""
         return [f"Standard cells only: no wires or clock tree{left_out}."]
-    notes = [f"From Yosys's {area.command}. Figures a tap include all that the taps share."]
+    notes = [f"From Yosys's `{area.command}`. Figures a tap include all that the taps share."]
     return [*notes, *result.route.notes] if result.route else notes

@@ -16,6 +16,8 @@ class Family:
     """For each field of `Resources`: patterns of cell types, and what one such cell counts as."""
     models: str
     """Where Yosys keeps the cells' simulation models."""
+    packs_before: str | None = None
+    """If its packing of DSP blocks must be checked, the step of `command` that follows it."""
 
     def area(self, cells: Mapping[str, int]) -> FpgaArea:
         totals, sums = {}, {}
@@ -60,6 +62,7 @@ ICE40 = Family(
         "block_rams": {"SB_RAM40_4K*": 1},
     },
     "ice40/cells_sim.v",
+    packs_before="map_ram",
 )
 XILINX = Family(
     "xilinx",

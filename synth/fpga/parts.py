@@ -89,7 +89,8 @@ def _ice40(size: str, package: str | None) -> Part:
     options = (f"--{size.lower()}", "--package", chosen.replace("swg16", "swg16tr"))
     family = ICE40
     if not multipliers:
-        family = replace(ICE40, command=f"synth_ice40 -device {size[:2].lower()}")
+        command = f"synth_ice40 -device {size[:2].lower()}"
+        family = replace(ICE40, command=command, packs_before=None)
     name += f"-{package}" if package else ""
     return Part(name, family, luts, multipliers, block_rams, options)
 

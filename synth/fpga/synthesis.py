@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...common.errors import InputError
 from ..yosys import run_yosys
+from .dsp_packing import with_sound_packing
 from .families import Family
 from .results import FpgaArea
 
@@ -24,6 +25,7 @@ def synthesise(
 ) -> FpgaArea:
     """Leaves the netlist in the scratch `folder`, as `NETLIST_JSON` and `NETLIST_VERILOG`."""
     _write_source(verilog, family, folder)
+    family = with_sound_packing(family, folder / SOURCE, top)
     script = [
         f"read_verilog {SOURCE}",
         f"{family.command} -top {top}",

@@ -55,6 +55,25 @@ def test_without_verilator_nothing_passes(monkeypatch, capsys):
 
 @pytest.mark.signoff
 @pytest.mark.parametrize(
+    "case",
+    [
+        "tiny taps=2 complex=true",
+        "fast taps=1 inputs=2 update=lms normalise=true",
+        "fast taps=1 complex=true update=lms sample_bits=20 weight_bits=18",
+    ],
+)
+def test_cores_whose_products_yosys_is_apt_to_lose(case, simulator):
+    preset, *keys = case.split()
+    design = load_design(preset, keys)
+    netlist, cells = netlist_sim.mapped_netlist(design, ICE40)
+    run, scenarios = NetlistRun(ICE40.target, ICE40.title), catalogue(design, length="quick")
+    models = cell_models(ICE40)
+    run = play_netlist(run, design, simulator("verilator"), netlist, cells, models, scenarios[:8])
+    assert run.passed, run.failure
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize(
     "preset", ["fast", "tiny", "lowpower", "echo", "noise", "equaliser", "crosstalk", "radio"]
 )
 def test_the_presets(preset, simulator):
