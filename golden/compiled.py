@@ -57,6 +57,7 @@ class CompiledModel(BitExactModel):
             for name in record[part].dtype.names or ()
         }
         found |= {f"offset.{n}": total for n, total in enumerate(self._dc_totals.tolist())}
+        found["input.d"] = self._last_d
         return found | {
             f"tone.{signal}.{lag}": total
             for signal, lag, total in backoff.correlations(self._core.backoff)
@@ -131,6 +132,8 @@ class CompiledModel(BitExactModel):
         joined = np.concatenate([self._d_history, d.reshape(-1, parts)], dtype=np.int32)
         self._block_dc(joined[len(self._d_history) :], self._dc_totals[-parts:])
         self._d_history = joined[len(d) :]
+        if len(d):
+            self._last_d = int(joined[len(d) - 1, 0])
         return joined[: len(d)].ravel(), OPEN
 
     def _block_dc(self, codes: Integers, totals: Codes) -> None:
@@ -155,6 +158,7 @@ class CompiledModel(BitExactModel):
         if lines.path:
             self._path_history = np.zeros(len(lines.path.coefficients) - 1, np.int32)
         self._d_history = np.zeros((self._structure.error.delay, lines.parts), np.int32)
+        self._last_d = 0
         self._dc_totals = np.zeros(columns + lines.parts, np.int64)
         for kept in (self._core.state, self._core.backoff.meters, self._core.idle.symbols):
             kept.fill(0)

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...design.structure import BackedOff, Kalman, Normalised, Structure
+from ...golden.arithmetic import magnitude
 from ...golden.expected import Expected
+from ...golden.steps.logarithm import log2
 from ...hdl.export.hierarchy import Place
 from ...hdl.roles import Role
 from ...signals.scenario import Samples
@@ -68,6 +70,9 @@ def _step(structure: Structure) -> Iterator[Kept]:
             sizes = {"weight_sum": "weights", "regressor_sum": "regressors", "peak": "peak"}
             for name, net in sizes.items():
                 yield Kept(f"kalman.{name}", Role.STEP, f"sizes_{net}", passing=True)
+            yield Kept("kalman.mean_weight", Role.STEP, "mean_weight", passing=True)
+            yield Kept("kalman.correlation", Role.STEP, "related", passing=True, code=_log_of_size)
+            yield Kept("input.d", Role.DELAY_LINE, "o", structure.lines.columns)
         case BackedOff(ages=ages, lags=lags):
             yield Kept("backoff.halvings", Role.LEVEL_METER, "halvings", code=lambda n: 2**n - 1)
             yield Kept("backoff.waited", Role.LEVEL_METER, "waited")
@@ -76,6 +81,10 @@ def _step(structure: Structure) -> Iterator[Kept]:
                 for lag in lags if signal < each else lags[:1]:
                     net = f"correlation_{signal}_at_lag_{lag}"
                     yield Kept(f"tone.{signal}.{lag}", Role.LEVEL_METER, net)
+
+
+def _log_of_size(value: int) -> int:
+    return log2(magnitude(value))
 
 
 def _receiver(structure: Structure) -> Iterator[Kept]:

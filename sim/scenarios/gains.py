@@ -7,7 +7,7 @@ import copy
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from ...signals.scenario import Controls, Read, Restart, Samples
 from .script import Script
 
 _TRIES = 64
+_DRAWS_FOR_TIES = 200
 _HALF = Fraction(1, 2)
 
 
@@ -41,7 +42,7 @@ class _Target(NamedTuple):
 def gain_codes(s: Script) -> None:
     """Each rail from both sides, every code that differs from a rail in a single bit, and every
     value that a single bit puts out of range. A step that follows the level of x is also taken to
-    its largest. A quick run has only the rails."""
+    its largest, and just past a tie by each single bit. A quick run has only the rails."""
     # A script is written as if there were no delays.
     model = Model(valid(lambda: s.design.replace(bulk_delay=0, reference_delay=0)) or s.design)
 
@@ -61,6 +62,10 @@ def gain_codes(s: Script) -> None:
     # From the faintest x upwards, the lines are always as quiet as they can be.
     for target in sorted(chosen, key=lambda t: t.first_aim.x):
         try_out(_search(s, model, target), target.part)
+    if s.structure.step.follows_level and s.length != "quick":
+        for part in range(s.lines.parts):
+            for aim in _past_ties(s, model, part):
+                try_out(aim, part)
 
 
 def _survey(s: Script, model: Model) -> dict[_Aim, Fraction]:
@@ -112,6 +117,41 @@ def _search(s: Script, model: Model, target: _Target) -> _Aim:
             code = round(getattr(aim, name) * middle / (mu_e or middle))
             aim = aim._replace(**{name: min(max(code, fixed.min), fixed.max) or 1})
     return min(misses, key=misses.__getitem__)
+
+
+def _past_ties(s: Script, model: Model, part: int) -> Iterator[_Aim]:
+    """Aims that one bit alone rounds up, each with a bit of its own. `model` may move between."""
+    reach = min(s.sample.max // 2, 2**15)
+    errors, seen = np.arange(-reach, reach), set()
+    for _ in range(s.scaled(_DRAWS_FOR_TIES)):
+        # Mostly small steps, since the lowest bits exist only for those.
+        mu = int(s.mu.max ** (s.rng.random() ** 3))
+        aim = _Aim(int(s.rng.integers(s.sample.max // 4, s.sample.max)), 0, mu)
+        primed = _primed(s, model, aim)
+        tries = (_mu_e(s, primed, aim._replace(d=d), part) for d in range(3))
+        unit = next(filter(None, (b - a for a, b in pairwise(tries))), None)
+        if not unit or unit.denominator > 2**40:
+            continue
+        exact, one = errors * unit.numerator, unit.denominator
+        excess = exact % (2 * one) - one // 2
+        single = (excess > 0) & (excess < one // 2) & (excess & (excess - 1) == 0)
+        single &= np.abs(exact) < one * s.structure.formats.gain_lms.max
+        for bit, e in dict(zip(one // excess[single], errors[single], strict=True)).items():
+            if bit not in seen and (found := _with_error(s, primed, aim, part, int(e), unit)):
+                seen.add(bit)
+                yield found
+                break
+
+
+def _with_error(
+    s: Script, primed: Model, aim: _Aim, part: int, e: int, unit: Fraction
+) -> _Aim | None:
+    """With the d for which μ·e is e × `unit`, if there is one."""
+    for _ in range(8):
+        if not (short := e - _mu_e(s, primed, aim, part) / unit):
+            return aim
+        aim = aim._replace(d=min(max(aim.d + round(short), s.sample.min), s.sample.max))
+    return None
 
 
 def _primed(s: Script, model: Model, aim: _Aim) -> Model:

@@ -83,29 +83,37 @@ def test_a_count_that_is_one_out_shows_even_where_its_effect_is_least(keys, seed
     assert seen(design) != seen(design.replace(leak_period=950 + slip))
 
 
-def half_codes_of_the_gain(design, length):
+def exact_gains(design, length):
     model, seen = Model(design), set()
     for event in named_scenario(design, "gain_codes", 0, length, None).events:
         if isinstance(event, Samples):
             model.process(event.x, event.d, event.controls)
-            seen |= {math.floor(2 * part) / 2 for part in getattr(model, "exact_mu_e", ())}
+            seen |= set(getattr(model, "exact_mu_e", ()))
         elif isinstance(event, Restart):
             model.restart()
     return seen
+
+
+def half_codes(gains):
+    return {math.floor(2 * gain) / 2 for gain in gains}
 
 
 @pytest.mark.parametrize("keys", [[], ["complex=true"]])
 def test_a_quick_run_crosses_each_rail_of_the_gain(keys):
     design = load_design("paper", ["taps=4", *keys])
     top = design.formats.gain_lms.max
-    assert {top, top + 0.5, ~top, ~top + 0.5} <= half_codes_of_the_gain(design, "quick")
+    assert {top, top + 0.5, ~top, ~top + 0.5} <= half_codes(exact_gains(design, "quick"))
 
 
 @pytest.mark.parametrize("core", ["paper", "anc", "echo bulk_delay=5"])
 def test_the_gain_lands_beside_each_rail_whatever_the_step(core):
     preset, *keys = core.split()
     design = load_design(preset, keys)
-    top, seen = design.formats.gain_lms.max, half_codes_of_the_gain(design, "normal")
+    gains = exact_gains(design, "normal")
+    top, seen = design.formats.gain_lms.max, half_codes(gains)
     one_bit_away = {rail ^ 1 << bit for rail in (top, ~top) for bit in range(top.bit_length())}
     assert len(one_bit_away & seen) >= 0.8 * len(one_bit_away)
     assert {top + 0.5, ~top} <= seen
+    if design.structure.step.follows_level:
+        past_ties = {float(gain % 2) - 0.5 for gain in gains if abs(gain) < top}
+        assert {2.0**-bit for bit in range(2, 13)} <= past_ties

@@ -13,6 +13,7 @@ from ssslms.sim.scenarios import named_scenario
         ("tiny normalise=true", "energy <= next_energy;", "energy <= next_energy | 1;", "energy"),
         ("paper leak=0.01", "leak_age + 11'd1", "leak_age + 11'd2", "leak_age"),
         ("noise", "fine <= fine + ", "fine <= 1 + fine + ", "fine"),
+        ("noise", "related <= ", "related <= 1 ^ ", "related"),
     ],
 )
 def test_a_wrong_register_fails_where_the_ports_pass(
