@@ -1,6 +1,6 @@
 """The receivers' routed clock on an LFE5UM5G-85F, beside LiteDSP's equaliser in the same flow.
 
-It takes about 20 CPU minutes.
+It takes about 45 CPU minutes.
 """
 
 import _data
