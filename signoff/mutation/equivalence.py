@@ -22,7 +22,7 @@ _CORE_EXCUSE = "after a reset, the core's outputs are the same"
 _TAPS_EXCUSE = f"{_CORE_EXCUSE}, and so is all that a tap uses; {ASSUMPTION}"
 # All that the prover knows of a product. It is zero if B is, on which a linked tap relies in a load
 # or a read. It is not negative if the signs agree, and its top two bits agree unless both operands
-# are at their lowest. Bit 1 of a square is clear.
+# are at their lowest, when it is a single bit. Bit 1 of a square is clear.
 _PRODUCT_FACTS = r"""
 (* techmap_celltype = "$mul" *)
 module product_facts (A, B, Y);
@@ -42,7 +42,8 @@ module product_facts (A, B, Y);
   wire disagree = whole && !lowest && with_sign[Y_WIDTH-1] != with_sign[Y_WIDTH-2];
   wire [Y_WIDTH-1:0] with_top = with_sign ^ disagree << Y_WIDTH - 2;
   wire square = A_WIDTH == B_WIDTH && A == B;
-  assign Y = B ? with_top & ~(square << 1) : 0;
+  wire [Y_WIDTH-1:0] largest = 1'b1 << A_WIDTH + B_WIDTH - 2;
+  assign Y = whole && lowest ? largest : B ? with_top & ~(square << 1) : 0;
 endmodule
 """
 
