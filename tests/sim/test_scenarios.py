@@ -105,7 +105,9 @@ def test_a_quick_run_crosses_each_rail_of_the_gain(keys):
     assert {top, top + 0.5, ~top, ~top + 0.5} <= half_codes(exact_gains(design, "quick"))
 
 
-@pytest.mark.parametrize("core", ["paper", "anc", "echo bulk_delay=5"])
+@pytest.mark.parametrize(
+    "core", ["paper", "anc", pytest.param("echo bulk_delay=5", marks=pytest.mark.signoff)]
+)
 def test_the_gain_lands_beside_each_rail_whatever_the_step(core):
     preset, *keys = core.split()
     design = load_design(preset, keys)
