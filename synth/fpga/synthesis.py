@@ -25,7 +25,7 @@ def synthesise(
 ) -> FpgaArea:
     """Leaves the netlist in the scratch `folder`, as `NETLIST_JSON` and `NETLIST_VERILOG`."""
     _write_source(verilog, family, folder)
-    family = with_sound_packing(family, folder / SOURCE, top)
+    family = with_sound_packing(family, folder / SOURCE, top, log=log, published_log=published_log)
     script = [
         f"read_verilog {SOURCE}",
         f"{family.command} -top {top}",

@@ -40,6 +40,12 @@ def test_a_netlist_that_is_still_broken_is_refused(tmp_path):
     assert not (tmp_path / NETLIST_VERILOG).exists()
 
 
+def test_yosys_failing_in_the_check_leaves_its_log(tmp_path):
+    with pytest.raises(ToolError, match=r"see .*kept\.log"):
+        synthesise(TWO_PRODUCTS, "absent", ICE40, tmp_path, log=tmp_path / "kept.log")
+    assert "ERROR" in (tmp_path / "kept.log").read_text()
+
+
 @pytest.mark.parametrize(
     "case", ["fast taps=1 inputs=2 update=lms normalise=true", "tiny taps=2 complex=true"]
 )
