@@ -1,6 +1,7 @@
 """The core as one self-contained Verilog-2005 file."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from amaranth import Module
@@ -69,6 +70,8 @@ def require_exportable(design: Design) -> None:
         )
 
 
+# The stages of one command each ask for the same core, and a large one takes many seconds.
+@lru_cache(maxsize=4)
 def export(design: Design) -> Verilog:
     """One design and one release give the same text anywhere."""
     require_exportable(design)

@@ -14,6 +14,12 @@ DESIGNS = {name: load_design(name, ["taps=7"]) for name in PRESETS} | {
 }
 
 
+@pytest.fixture(scope="module", params=DESIGNS)
+def design(request):
+    """One design's tests run together, so that its Verilog is written once."""
+    return DESIGNS[request.param]
+
+
 def run(simulator, *command, cwd):
     return subprocess.run(command, cwd=cwd, env=simulator.env, capture_output=True, text=True)
 
@@ -24,10 +30,9 @@ def simulate(icarus, folder, *options):
     return run(icarus, "vvp", "tb", cwd=folder)
 
 
-@pytest.mark.parametrize("name", DESIGNS)
-def test_the_testbench_passes_with_and_without_power_up_values(name, simulator, tmp_path):
+def test_the_testbench_passes_with_and_without_power_up_values(design, simulator, tmp_path):
     icarus = simulator("icarus")
-    verilog = generate(DESIGNS[name], output=tmp_path).verilog
+    verilog = generate(design, output=tmp_path).verilog
     assert "PASS" in simulate(icarus, tmp_path, "-g2012").stdout
     stripped, count = re.subn(r"(?s)initial begin.*?\n  end", "", verilog.read_text())
     assert count
@@ -35,9 +40,8 @@ def test_the_testbench_passes_with_and_without_power_up_values(name, simulator, 
     assert "PASS" in simulate(icarus, tmp_path, "-g2005").stdout
 
 
-@pytest.mark.parametrize("name", DESIGNS)
-def test_verilator_lint_is_silent(name, simulator, tmp_path):
-    (tmp_path / "core.v").write_text(to_verilog(DESIGNS[name]))
+def test_verilator_lint_is_silent(design, simulator, tmp_path):
+    (tmp_path / "core.v").write_text(to_verilog(design))
     lint = run(simulator("verilator"), "verilator", "--lint-only", "-Wall", "core.v", cwd=tmp_path)
     assert (lint.returncode, lint.stderr) == (0, "")
 

@@ -24,15 +24,19 @@ DEAD = (
 )
 
 
-@pytest.mark.parametrize("name", DESIGNS)
-def test_no_operator_or_port_has_a_constant_that_makes_it_idle(name):
-    verilog = to_verilog(DESIGNS[name])
+@pytest.fixture(scope="module", params=DESIGNS)
+def design(request):
+    """One design's tests run together, so that its Verilog is written once."""
+    return DESIGNS[request.param]
+
+
+def test_no_operator_or_port_has_a_constant_that_makes_it_idle(design):
+    verilog = to_verilog(design)
     assert [found[0] for dead in DEAD for found in re.finditer(dead, verilog, re.M)] == []
 
 
-@pytest.mark.parametrize("name", DESIGNS)
-def test_every_port_and_net_is_used(name, simulator, tmp_path):
-    design, verilator = DESIGNS[name], simulator("verilator")
+def test_every_port_and_net_is_used(design, simulator, tmp_path):
+    verilator = simulator("verilator")
     (tmp_path / "core.v").write_text(
         to_verilog(design).replace("lint_off UNUSEDSIGNAL", "lint_save")
     )
@@ -50,9 +54,8 @@ def test_every_port_and_net_is_used(name, simulator, tmp_path):
     )
 
 
-@pytest.mark.parametrize("name", DESIGNS)
-def test_every_module_says_what_it_does(name):
-    for module in export(DESIGNS[name]).top.with_submodules():
+def test_every_module_says_what_it_does(design):
+    for module in export(design).top.with_submodules():
         assert 1 <= module.text.partition("\nmodule ")[0].count("// ") <= 2, module.name
 
 
