@@ -68,8 +68,7 @@ def verify(
             playback = affordable(design, playback, simulator, within_seconds)
         own.append(own_signals(design, playback))
         inputs += playback.recording.paths
-    regression = Regression.of(design, seed, length, sources, own)
-    regression = regression.only(tests) if tests else regression
+    regression = Regression.of(design, seed, length, sources, own, tests)
     folder = evidence_folder(design, output, "verify", checked, inputs)
     try:
         chosen = choose_simulator(design, simulator, regression.samples, bulk)

@@ -18,7 +18,7 @@ from .harness import Harness, Program
 from .harness.compilers import WAVE_FORMATS
 from .harness.harness import read_verilog
 from .results import Case
-from .scenarios import catalogue, check_length, named_scenario
+from .scenarios import check_length, named_scenario, scenario_names
 from .scenarios.counts import not_reached
 from .tap_vectors import TAP_TESTS, has_tap, tap_ports
 from .tools import SIMULATORS, Simulator, find_simulator
@@ -53,6 +53,15 @@ def choose_simulator(design: Design, name: str | None, samples: int, bulk: float
     )
 
 
+def _chosen(names: Sequence[str], only: Sequence[str]) -> Sequence[str]:
+    for name in only:
+        if name not in names:
+            near = difflib.get_close_matches(name, names, n=1)
+            hint = f"did you mean {near[0]}?" if near else f"it has {', '.join(names)}"
+            raise InputError(f"this design has no test {name!r}: {hint}")
+    return only or names
+
+
 @dataclass(frozen=True)
 class Regression:
     design: Design
@@ -72,16 +81,26 @@ class Regression:
         length: str,
         verilog: Sequence[Path],
         own: Sequence[Scenario],
+        only: Sequence[str] = (),
     ) -> "Regression":
-        """The whole catalogue, as far as the faster simulator reaches, and the user's `own`."""
+        """The catalogue, as far as the faster simulator reaches, and the user's `own`. Some
+        scenarios take seconds to write, so those that `only` leaves out are not written."""
         reach = cost.reach(design, "verilator", check_length(length))
-        scenarios = [*catalogue(design, seed, length, reach), *own]
-        return cls(design, scenarios, verilog=verilog, seed=seed, length=length, reach=reach)
+        listed = scenario_names(design)
+        wanted = _chosen([*TAP_TESTS, *listed, *(scenario.name for scenario in own)], only)
+        scenarios = [named_scenario(design, n, seed, length, reach) for n in listed if n in wanted]
+        scenarios += [scenario for scenario in own if scenario.name in wanted]
+        tap_tests = [name for name in TAP_TESTS if name in wanted]
+        return cls(design, scenarios, tap_tests, verilog, seed, length, reach)
 
     def within_reach_of(self, simulator: Simulator, bulk: float) -> "Regression":
         reach = min(self.reach, cost.reach(self.design, simulator.name, self.length, bulk))
-        counters = named_scenario(self.design, _COUNTERS, self.seed, self.length, reach)
-        scenarios = [counters if each.name == _COUNTERS else each for each in self.scenarios]
+        scenarios = [
+            named_scenario(self.design, _COUNTERS, self.seed, self.length, reach)
+            if each.name == _COUNTERS
+            else each
+            for each in self.scenarios
+        ]
         return replace(self, scenarios=scenarios, reach=reach)
 
     @property
@@ -95,18 +114,6 @@ class Regression:
     @property
     def samples(self) -> int:
         return sum(scenario.samples for scenario in self.scenarios)
-
-    def only(self, names: Sequence[str]) -> "Regression":
-        for name in names:
-            if name not in self.names:
-                near = difflib.get_close_matches(name, self.names, n=1)
-                hint = f"did you mean {near[0]}?" if near else f"it has {', '.join(self.names)}"
-                raise InputError(f"this design has no test {name!r}: {hint}")
-        return replace(
-            self,
-            scenarios=[scenario for scenario in self.scenarios if scenario.name in names],
-            tap_tests=[name for name in self.tap_tests if name in names],
-        )
 
     def run(
         self, simulator: Simulator, log: Path, waves: Callable[[str], Path] | None = None

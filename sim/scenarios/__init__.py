@@ -12,7 +12,7 @@ from ...signals.scenario import Restart, Scenario, Traffic
 from . import adaptation, control, counts, events, gains, limits, lock, protection, receiver, turns
 from .script import LENGTHS, Script, check_length
 
-__all__ = ["ENTRIES", "LENGTHS", "catalogue", "check_length", "named_scenario"]
+__all__ = ["ENTRIES", "LENGTHS", "catalogue", "check_length", "named_scenario", "scenario_names"]
 
 _ROUGH = Traffic(idle=0.3, backpressure=0.3, noise=True)
 _HURRIED = Traffic(noise=True)
@@ -110,8 +110,11 @@ def catalogue(
     design: Design, seed: int = 0, length: str = "normal", reach: int | None = None
 ) -> list[Scenario]:
     """Every scenario that applies to `design`. Each depends only on its name and the arguments."""
-    names = (name for name, entry in ENTRIES.items() if entry.applies(design))
-    return [named_scenario(design, name, seed, length, reach) for name in names]
+    return [named_scenario(design, name, seed, length, reach) for name in scenario_names(design)]
+
+
+def scenario_names(design: Design) -> list[str]:
+    return [name for name, entry in ENTRIES.items() if entry.applies(design)]
 
 
 def named_scenario(

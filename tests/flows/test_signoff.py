@@ -23,9 +23,8 @@ def test_part_of_a_signoff_is_not_called_one(cli, simulator, tmp_path):
 def test_a_hole_fails_the_run(simulator, monkeypatch, tmp_path):
     icarus = simulator("icarus")
     monkeypatch.setattr("ssslms.signoff.stages.find_simulator", lambda name: icarus)
-    monkeypatch.setattr(
-        "ssslms.signoff.coverage.measure.catalogue", lambda *_, reach: catalogue(Design(taps=2))[:1]
-    )
+    first = catalogue(Design(taps=2), length="quick")[:1]
+    monkeypatch.setattr("ssslms.signoff.coverage.measure.catalogue", lambda *_, reach: first)
     result = signoff(Design(taps=2), only=["coverage"], output=tmp_path)
     assert [stage.name for stage in result.having("failed")] == ["coverage"]
     assert "the first hole is" in result.verdict and result.to_json()["coverage"] < 1

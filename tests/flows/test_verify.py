@@ -120,14 +120,14 @@ def test_verilator_saves_waves_under_paths_with_spaces(cli, simulator, monkeypat
 )
 def test_bad_options_are_named(options, complaint, tmp_path):
     with pytest.raises(InputError, match=complaint):
-        verify(SMALL, output=tmp_path, **options)
+        verify(SMALL, output=tmp_path, **{"length": "quick"} | options)
 
 
 def test_no_simulator_is_not_a_failure_of_the_core(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setenv("SSSLMS_CACHE_DIR", str(tmp_path))
     with pytest.raises(NoSimulatorError, match="ssslms setup"):
-        verify(SMALL, output=tmp_path)
+        verify(SMALL, length="quick", output=tmp_path)
 
 
 def test_the_default_simulator_is_the_quicker(simulator):

@@ -18,8 +18,8 @@ CORES = [
 @pytest.mark.parametrize("core", CORES)
 def test_the_verilog_matches_the_model(core, simulator, tmp_path):
     preset, *sets = core.split()
-    regression = Regression.of(load_design(preset, sets), 0, "quick", (), ())
     names = ["tap_random", "random_events", "power_up", "axi_idle_backpressure"]
-    cases = regression.only(names).run(simulator("icarus"), tmp_path / "log")
+    regression = Regression.of(load_design(preset, sets), 0, "quick", (), (), names)
+    cases = regression.run(simulator("icarus"), tmp_path / "log")
     assert [(case.name, case.failure, case.skipped) for case in cases if not case.passed] == []
     assert len(cases) == len(names)
