@@ -1,6 +1,6 @@
 """What each way to a faster or a smaller core costs: rate, area, energy and samples to converge.
 
-Routed on an LFE5UM5G-85F. It takes about 35 CPU minutes; name `learning` to leave out the
+Routed on an LFE5UM5G-85F. It takes about 50 CPU minutes; name `learning` to leave out the
 hardware, which leaves seconds.
 """
 
