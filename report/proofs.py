@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from ..signoff.proofs.results import PartResult, ProofsResult, Status, Witness
+from ..signoff.proofs.results import PartResult, ProofResult, ProofsResult, Status, Witness
 from .page import render_page
 from .terminal import Kind, badge, print_note, print_table
 
@@ -19,7 +19,7 @@ def show(result: ProofsResult) -> None:
         [
             proof.title,
             badge(_KINDS[proof.status], proof.status),
-            proof.reason or "; ".join(dict.fromkeys(map(_reach, proof.parts))),
+            _scope(proof),
             _found([fault for part in proof.parts for fault in part.faults]),
             _found([cover for part in proof.parts for cover in part.covers]),
         ]
@@ -42,8 +42,16 @@ def section(result: ProofsResult) -> Markup:
             result=result,
             kinds=_KINDS,
             reach=_reach,
+            scope=_scope,
         )
     )
+
+
+def _scope(proof: ProofResult) -> str:
+    """Each part's reach, unless another's says the same and more."""
+    each = dict.fromkeys(map(_reach, proof.parts))
+    fullest = (one for one in each if not any(other.startswith(f"{one}, ") for other in each))
+    return proof.reason or "; ".join(fullest)
 
 
 def _reach(part: PartResult) -> str:

@@ -56,8 +56,9 @@ def drift(analysis: Analysis) -> Iterator[Advice]:
     pace = f"{abs(analysis.drift) * 1e6:.3g} ppm {'fast' if analysis.drift > 0 else 'slow'}"
     yield Advice(
         "drift",
-        f"clock drift: d's clock runs {pace} against x's, so the path keeps moving. A fixed "
-        f"filter removes {max(with_drift, 0):z.0f} dB, and would remove {without:z.0f} dB without "
-        "the drift: sample both from one clock, or resample d",
+        f"clock drift: d's clock runs {pace} against x's, so the path keeps moving. From the "
+        f"samples that it is fitted to, a fixed filter removes {max(with_drift, 0):z.0f} dB, and "
+        f"would remove {without:z.0f} dB without the drift: sample both from one clock, or "
+        "resample d",
         {},
     )

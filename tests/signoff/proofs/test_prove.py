@@ -38,7 +38,8 @@ def test_all_five_hold_and_each_can_fail(tmp_path, capsys):
     assert json.loads(json.dumps(result.to_json()))["proofs"][0]["unbounded"]
     report.show(result)
     assert "unbounded, full size" in capsys.readouterr().out
-    assert "freeze is ignored (clock" in report.section(result)
+    page = report.section(result)
+    assert "freeze is ignored (clock" in page and "allow; unbounded" not in page
 
 
 def test_what_does_not_apply_is_not_called_proved():
@@ -66,7 +67,8 @@ def test_a_check_that_misses_its_seeded_fault_proves_nothing():
     part = replace(part, faults={"never_the_lowest_code": harmless})
     result = prove_part(SMALL, part)
     assert result.status == "undecided" and "may be empty" in result.detail
-    assert not ProofsResult((ProofResult("wrap", "", (result,)),)).passed
+    outcome = ProofsResult((ProofResult("wrap", "", (result,)),))
+    assert not outcome.passed and "may be empty" in report.section(outcome).partition("<table")[2]
 
 
 def test_running_out_of_time_proves_nothing():
