@@ -76,7 +76,7 @@ def main(wanted):
             goal,
             Use.TEST,
             runs=8 if recorded else FRESH_RUNS,
-            samples=3 * tuning.before.samples_to_goal,
+            samples=3 * (tuning.before.samples_to_goal or tuning.after.samples_to_goal),
             trusted_mu_lms=design.steps.mu_lms,
         )
         before, after = (evaluator.evaluate(each) for each in (design, tuning.after.design))
@@ -86,6 +86,7 @@ def main(wanted):
             f"{before.samples:7.0f} {after.samples:7.0f} "
             f"{best.samples:7.0f} {after.samples / before.samples:13.2f} "
             f"{after.samples / best.samples:11.2f}"
+            + ("" if before.passed else "  the preset does not meet the goal")
             + ("" if after.passed else "  FAILS THE CONSTRAINTS ON THIS DATA"),
             flush=True,
         )
