@@ -79,6 +79,14 @@ def test_a_broken_rule_is_named(design, port, driver, complaint, simulator, tmp_
     assert any(re.match(rf"sample \d+, clock \d+: .*{complaint}", text) for _, text in found)
 
 
+def test_a_restart_must_outrank_an_access_at_any_address(simulator, tmp_path):
+    sound = to_verilog(FOLDED)
+    verilog = sound.replace(
+        "(~restart) & (weight_load | weight_read)", "(weight_load | weight_read)"
+    )
+    assert verilog != sound and next(failures(FOLDED, verilog, simulator("icarus"), tmp_path), None)
+
+
 def test_the_meter_is_held_to_its_model(simulator, tmp_path):
     verilog = to_verilog(BANKED).replace("|within_6[1:0]", "within_6[1]")
     _, text = next(failures(BANKED, verilog, simulator("icarus"), tmp_path))
