@@ -66,11 +66,11 @@ def _chosen(names: Sequence[str], only: Sequence[str]) -> Sequence[str]:
 class Regression:
     design: Design
     scenarios: Sequence[Scenario]
-    tap_tests: Sequence[str] = tuple(TAP_TESTS)
-    verilog: Sequence[Path] = ()
-    seed: int = 0
-    length: str = "normal"
-    reach: int = cost.FURTHEST_COUNT
+    tap_tests: Sequence[str]
+    verilog: Sequence[Path]
+    seed: int
+    length: str
+    reach: int
     """The most samples that `counters` takes to get to a count in the design."""
 
     @classmethod
@@ -94,7 +94,9 @@ class Regression:
         return cls(design, scenarios, tap_tests, verilog, seed, length, reach)
 
     def within_reach_of(self, simulator: Simulator, bulk: float) -> "Regression":
-        reach = min(self.reach, cost.reach(self.design, simulator.name, self.length, bulk))
+        reach = cost.reach(self.design, simulator.name, self.length, bulk)
+        if reach >= self.reach:
+            return self
         scenarios = [
             named_scenario(self.design, _COUNTERS, self.seed, self.length, reach)
             if each.name == _COUNTERS
